@@ -1,0 +1,19 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/include $(DEPS_CFLAGS)
+COMMON_CFLAGS = -std=c11 -pthread -fvisibility=hidden
+AM_CFLAGS = $(COMMON_CFLAGS) $(WARNINGS)
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = bootstrap docs testdata
+
+# Every layer below the command line. The program, the shared library and the tests link it in.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPS_LIBS) $(BFD_LIBS) -lm
+# libiberty comes only as a static archive, so each final link names it.
+CORE_LIBS = libcore.la -liberty
+
+include src/base/local.mk
+include src/isa/local.mk
+include tests/local.mk

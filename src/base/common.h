@@ -1,0 +1,64 @@
+// What nearly every file needs.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+// -1, 0 or 1, for a sort's comparison.
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+// Calls release(&variable) when the variable leaves its scope.
+#define AUTO(release) __attribute__((cleanup(release)))
+// Frees a pointer variable, or the items of a VECTOR, when it leaves its scope.
+#define AUTO_FREE AUTO(free_first_pointer)
+
+static inline void free_first_pointer(void *variable)
+{
+	void *pointer;
+	memcpy(&pointer, variable, sizeof(pointer));
+	free(pointer);
+}
+
+// A zeroed array. NULL means only that memory ran out, even for a count of 0.
+static inline void *new_array(size_t count, size_t size)
+{
+	return calloc(count ? count : 1, size);
+}
+
+// Whether [offset, offset + size) lies inside [0, limit). Safe for any values from a file.
+static inline bool fits_within(uint64_t offset, uint64_t size, uint64_t limit)
+{
+	return offset <= limit && size <= limit - offset;
+}
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+// strcmp, with NULL before every string.
+static inline int compare_strings(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : COMPARE(a != NULL, b != NULL);
+}
+
+// The part of a path after its last slash.
+static inline const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}

@@ -1,0 +1,81 @@
+// Bounded reading of binary data. A read past the end gives zero and sets overrun for good, so a
+// parser can read a whole record and check once.
+#pragma once
+
+#include "base/common.h"
+
+struct cursor {
+	const uint8_t *bytes;
+	size_t size, offset;
+	bool big_endian;
+	bool overrun;
+};
+
+// An unsigned integer of 1 to 8 bytes. The caller has checked the bounds.
+static inline uint64_t load_integer(const uint8_t *bytes, size_t width, bool big_endian)
+{
+	uint64_t value = 0;
+	for (size_t i = 0; i < width; i++)
+		value |= (uint64_t)bytes[big_endian ? width - 1 - i : i] << 8 * i;
+	return value;
+}
+
+static inline void store_integer(uint8_t *bytes, size_t width, bool big_endian, uint64_t value)
+{
+	for (size_t i = 0; i < width; i++)
+		bytes[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+// The low 1 to 64 bits of value, as a two's complement number.
+static inline int64_t sign_extend(uint64_t value, unsigned bits)
+{
+	uint64_t sign = UINT64_C(1) << (bits - 1);
+	return (int64_t)(((value & (sign - 1 + sign)) ^ sign) - sign);
+}
+
+static inline struct cursor cursor_over(const void *bytes, size_t size)
+{
+	return (struct cursor){ .bytes = bytes, .size = size };
+}
+
+static inline size_t cursor_left(const struct cursor *cursor)
+{
+	return cursor->size - cursor->offset;
+}
+
+static inline void cursor_seek(struct cursor *cursor, uint64_t offset)
+{
+	cursor->overrun |= offset > cursor->size;
+	cursor->offset = cursor->overrun ? cursor->size : (size_t)offset;
+}
+
+// The next size bytes, or NULL.
+static inline const uint8_t *cursor_take(struct cursor *cursor, uint64_t size)
+{
+	if (cursor->overrun || size > cursor_left(cursor)) {
+		cursor->overrun = true;
+		cursor->offset = cursor->size;
+		return NULL;
+	}
+	cursor->offset += (size_t)size;
+	return cursor->bytes + cursor->offset - size;
+}
+
+static inline uint64_t cursor_integer(struct cursor *cursor, size_t width)
+{
+	const uint8_t *bytes = cursor_take(cursor, width);
+	return bytes ? load_integer(bytes, width, cursor->big_endian) : 0;
+}
+
+static inline uint64_t cursor_uleb128(struct cursor *cursor)
+{
+	uint64_t value = 0;
+	for (unsigned shift = 0; shift < 64; shift += 7) {
+		uint64_t byte = cursor_integer(cursor, 1);
+		value |= (byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	cursor->overrun = true;
+	return 0;
+}

@@ -1,0 +1,40 @@
+// Errors are returned values: NULL for success, else an object that the receiver frees.
+#pragma once
+
+#include "base/common.h"
+#include "objsizediff.h"
+
+struct osd_error {
+	enum osd_cause cause;
+	const char *file;   // "libfoo.a(bar.o)", "size.budget:3", or NULL where no file is at fault
+	const char *detail; // for people: what is wrong, and where
+};
+
+// Copies its strings. If it cannot, it returns no_memory().
+__attribute__((returns_nonnull))
+PRINTF_LIKE(3, 4) struct osd_error *failure(enum osd_cause cause, const char *file,
+					    const char *format, ...);
+// A fault on a line of a text file.
+__attribute__((returns_nonnull))
+PRINTF_LIKE(3, 4) struct osd_error *failure_at_line(const char *file, size_t line,
+						    const char *format, ...);
+// The failure that errno describes.
+__attribute__((returns_nonnull)) struct osd_error *failure_from_errno(const char *file);
+__attribute__((returns_nonnull)) struct osd_error *no_memory(void);
+// Accepts NULL.
+void error_free(struct osd_error *error);
+
+// Returns from the calling function if the call fails.
+#define TRY(call) \
+	do { \
+		struct osd_error *error_ = (call); \
+		if (error_) \
+			return error_; \
+	} while (0)
+
+// Returns no_memory() from the calling function if an allocation gave NULL or false.
+#define TRY_ALLOC(result) \
+	do { \
+		if (!(result)) \
+			return no_memory(); \
+	} while (0)

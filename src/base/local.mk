@@ -1,0 +1,13 @@
+libcore_la_SOURCES += \
+	src/base/arena.c src/base/arena.h \
+	src/base/common.h \
+	src/base/cursor.h \
+	src/base/error.c src/base/error.h \
+	src/base/hash.h \
+	src/base/lines.c src/base/lines.h \
+	src/base/parallel.c src/base/parallel.h \
+	src/base/sort.c src/base/sort.h \
+	src/base/span.c src/base/span.h \
+	src/base/table.c src/base/table.h \
+	src/base/text.c src/base/text.h \
+	src/base/vector.c src/base/vector.h

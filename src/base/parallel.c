@@ -1,0 +1,89 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+struct loop {
+	parallel_body *body;
+	void *context;
+	size_t count, grain;
+	atomic_size_t next;
+	atomic_bool failed;
+};
+
+struct worker {
+	pthread_t thread;
+	struct loop *loop;
+	unsigned number;
+	struct osd_error *error;
+	size_t failed_at;
+};
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct loop *loop = worker->loop;
+	// Pieces are handed out in order, so all those before a failed one run to their end.
+	while (!atomic_load(&loop->failed)) {
+		size_t begin = atomic_fetch_add(&loop->next, loop->grain);
+		if (begin >= loop->count)
+			break;
+		size_t end = MIN(begin + loop->grain, loop->count);
+		worker->error = loop->body(loop->context, begin, end, worker->number);
+		if (worker->error) {
+			worker->failed_at = begin;
+			atomic_store(&loop->failed, true);
+		}
+	}
+	return NULL;
+}
+
+// Starts workers 1 and up. If the system refuses some, the others do their share.
+static unsigned start_workers(struct worker *workers, size_t wanted)
+{
+	unsigned started = 1;
+	pthread_attr_t attributes;
+	if (wanted < 2 || pthread_attr_init(&attributes))
+		return started;
+	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+	for (; started < wanted; started++) {
+		workers[started] = (struct worker){ .loop = workers[0].loop, .number = started };
+		if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]))
+			break;
+	}
+	pthread_attr_destroy(&attributes);
+	return started;
+}
+
+struct osd_error *parallel_for(unsigned threads, size_t count, size_t grain, parallel_body *body,
+			       void *context)
+{
+	struct loop loop = { .body = body, .context = context, .count = count, .grain = grain };
+	struct worker workers[MAX_THREADS];
+	workers[0] = (struct worker){ .loop = &loop };
+	size_t pieces = (count + grain - 1) / grain;
+	threads = MIN(threads, MAX_THREADS);
+	unsigned started = start_workers(workers, MIN(threads, pieces));
+	work(&workers[0]);
+
+	struct worker *first = &workers[0];
+	for (struct worker *worker = workers + 1; worker < workers + started; worker++) {
+		pthread_join(worker->thread, NULL);
+		if (worker->error && (!first->error || worker->failed_at < first->failed_at)) {
+			error_free(first->error);
+			first = worker;
+		} else {
+			error_free(worker->error);
+		}
+	}
+	return first->error;
+}
+
+unsigned available_threads(void)
+{
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return 1;
+	return (unsigned)MIN(CPU_COUNT(&allowed), MAX_THREADS);
+}

@@ -1,0 +1,59 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/vector.h"
+
+void text_free(struct text *text)
+{
+	free(text->chars);
+	*text = (struct text){ 0 };
+}
+
+// Makes room for extra more bytes and a terminator.
+static bool make_room(struct text *text, size_t extra)
+{
+	if (!text->failed && text->capacity - text->length <= extra)
+		text->failed =
+			!vector_grow(&text->chars, &text->capacity, text->length, extra + 64, 1);
+	return !text->failed;
+}
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length)
+{
+	if (length && make_room(text, length)) {
+		memcpy(text->chars + text->length, bytes, length);
+		text->length += length;
+	}
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	for (size_t length = 0; make_room(text, length);) {
+		size_t room = text->capacity - text->length;
+		va_list arguments;
+		va_start(arguments, format);
+		int written = vsnprintf(text->chars + text->length, room, format, arguments);
+		va_end(arguments);
+		text->failed = written < 0;
+		length = (size_t)written;
+		if (length < room) {
+			text->length += length;
+			return;
+		}
+	}
+}
+
+const char *text_string(struct text *text)
+{
+	if (!text->chars)
+		return "";
+	text->chars[text->length] = '\0';
+	return text->chars;
+}
+
+char *text_keep(const struct text *text, struct arena *arena)
+{
+	return text->failed ? NULL : arena_strndup(arena, text->chars, text->length);
+}

@@ -1,0 +1,74 @@
+// Code bytes in, figures out. A processor is one const struct isa.
+//
+// Everything here may be called from many threads at once, accepts any bytes at all, and takes
+// time in proportion to the size of the code.
+#pragma once
+
+#include "base/common.h"
+
+enum code_kind {
+	CODE_NORMAL, // the processor's main instruction set; on Arm, A32
+	CODE_THUMB,
+	CODE_DATA, // a literal pool or a jump table
+};
+
+// From this offset in the section up to the next mark, bytes are of this kind.
+struct code_mark {
+	uint64_t offset;
+	enum code_kind kind;
+};
+
+// The section that holds a function, and what the file tells about it.
+struct code_section {
+	const uint8_t *bytes;
+	size_t size;
+	uint64_t address;		       // of bytes[0]
+	bool big_endian_code, big_endian_data; // these differ on AArch64 and on Arm's BE8
+	bool is_windows;	       // follows Microsoft's calling convention and stack probes
+	const struct code_mark *marks; // from mapping symbols, by rising offset; often none
+	size_t mark_count;
+	uint64_t global_offset_table; // the address that i386's PIC register holds, or 0
+	// The name of the function that the call at this offset in the section reaches, or NULL.
+	// target is the address in the instruction, which means nothing before linking. May be
+	// NULL.
+	const char *(*callee_name)(const struct code_section *, uint64_t offset, uint64_t target);
+	const void *context; // for callee_name
+};
+
+// One function. It lies inside its section.
+struct code {
+	const struct code_section *section;
+	size_t offset, size;
+	enum code_kind kind; // at its start, where no mark says otherwise
+};
+
+struct code_figures {
+	uint64_t instructions; // less no-ops and data
+	uint64_t frame;	       // bytes that the prologue takes, in LLVM's convention
+	bool has_frame;	       // false: the frame could not be read, and is unknown
+	bool dynamic_frame;    // the function takes more at run time, as alloca does
+};
+
+// The instruction at this offset in the section calls, jumps to or forms the address target. For
+// an address built in two steps, offset is that of the step which completes it.
+typedef void reference_sink(void *context, uint64_t offset, uint64_t target);
+
+struct isa {
+	// Fills figures[i] for each functions[i]. It takes many so that it can interleave them.
+	void (*measure)(const struct isa *, const struct code *functions, size_t count,
+			struct code_figures *figures);
+	// A hash of a function's operations, registers and constants that leaves out addresses and
+	// no-ops, and so stays the same when the function or anything it refers to moves. Snapshots
+	// hold these values. May be NULL.
+	uint64_t (*fingerprint)(const struct isa *, const struct code *function);
+	// Reports what might be the address of another function or of a table. A false one, such
+	// as an ordinary constant, does no harm. Jumps inside the function are left out. May be
+	// NULL.
+	void (*references)(const struct isa *, const struct code *function, reference_sink *sink,
+			   void *context);
+	unsigned address_bits;
+};
+
+extern const struct isa isa_x86_64, isa_i386, isa_aarch64, isa_arm, isa_riscv32, isa_riscv64;
+// Has references only; its measure is NULL.
+extern const struct isa isa_amdgpu;
