@@ -32,7 +32,14 @@ struct code_section {
 	// target is the address in the instruction, which means nothing before linking. May be
 	// NULL.
 	const char *(*callee_name)(const struct code_section *, uint64_t offset, uint64_t target);
-	const void *context; // for callee_name
+	const void *context; // for callee_name and is_relocated
+	// Whether a relocation applies at exactly this offset in the section. It matters where
+	// addends are kept in the code, as on i386 and Arm. May be NULL.
+	bool (*is_relocated)(const struct code_section *, uint64_t offset);
+	// The addresses of a file linked to a fixed place; a constant among them is taken for an
+	// address. Both are 0 for an object or a position-independent file.
+	uint64_t image_start, image_end;
+	bool has_unmarked_tables; // x86-64 jump tables may follow their function, as in Mach-O
 };
 
 // One function. It lies inside its section.

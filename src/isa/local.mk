@@ -1,2 +1,16 @@
 libcore_la_SOURCES += \
-	src/isa/isa.h
+	src/isa/addresses.h \
+	src/isa/bfd_lock.c \
+	src/isa/bfd_lock.h \
+	src/isa/isa.h \
+	src/isa/opcodes.c \
+	src/isa/opcodes.h \
+	src/isa/runs.c \
+	src/isa/runs.h \
+	src/isa/x86.c \
+	src/isa/x86_count.c \
+	src/isa/x86_count.h \
+	src/isa/x86_decode.c \
+	src/isa/x86_decode.h \
+	src/isa/x86_frame.c \
+	src/isa/x86_frame.h

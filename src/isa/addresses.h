@@ -1,0 +1,32 @@
+// What the decoders ask of a section, to tell an address from an ordinary constant.
+#pragma once
+
+#include "isa/isa.h"
+
+static inline bool is_in_image(const struct code_section *section, uint64_t value)
+{
+	return value >= section->image_start && value < section->image_end;
+}
+
+static inline bool is_relocated(const struct code_section *section, uint64_t offset)
+{
+	return section->is_relocated && section->is_relocated(section, offset);
+}
+
+static inline bool is_in_function(const struct code *function, uint64_t address)
+{
+	return address - function->section->address - function->offset < function->size;
+}
+
+// NULL if it is not known.
+static inline const char *callee_name(const struct code_section *section, uint64_t offset,
+				      uint64_t target)
+{
+	return section->callee_name ? section->callee_name(section, offset, target) : NULL;
+}
+
+// Arithmetic on addresses wraps round at the processor's width.
+static inline uint64_t wrap_address(const struct isa *isa, uint64_t value)
+{
+	return isa->address_bits == 64 ? value : (uint32_t)value;
+}

@@ -1,0 +1,8 @@
+// Reads the size of an x86 function's frame from its code.
+#pragma once
+
+#include "isa/isa.h"
+
+// Fills the frame's fields of figures. If may_be_dynamic is false, only the prologue is read.
+void x86_read_frame(const struct code *function, bool is_64, bool may_be_dynamic,
+		    struct code_figures *figures);
