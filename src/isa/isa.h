@@ -40,6 +40,8 @@ struct code_section {
 	// address. Both are 0 for an object or a position-independent file.
 	uint64_t image_start, image_end;
 	bool has_unmarked_tables; // x86-64 jump tables may follow their function, as in Mach-O
+	// GCC and LLVM state different sizes for the same realigned frame. False gives LLVM's.
+	bool is_from_gcc;
 };
 
 // One function. It lies inside its section.
@@ -74,6 +76,7 @@ struct isa {
 	void (*references)(const struct isa *, const struct code *function, reference_sink *sink,
 			   void *context);
 	unsigned address_bits;
+	const struct risc *risc; // for the functions above, where processors share them
 };
 
 extern const struct isa isa_x86_64, isa_i386, isa_aarch64, isa_arm, isa_riscv32, isa_riscv64;

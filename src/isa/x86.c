@@ -292,5 +292,5 @@ static void references(const struct isa *isa, const struct code *function, refer
 	}
 }
 
-const struct isa isa_x86_64 = { measure, fingerprint, references, 64 };
-const struct isa isa_i386 = { measure, fingerprint, references, 32 };
+const struct isa isa_x86_64 = { measure, fingerprint, references, 64, NULL };
+const struct isa isa_i386 = { measure, fingerprint, references, 32, NULL };

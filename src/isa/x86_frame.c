@@ -340,12 +340,14 @@ static unsigned callee_saved(bool is_64, bool is_windows)
 	return is_64 && !is_windows ? always : always | 1 << X86_SI | 1 << X86_DI;
 }
 
-// LLVM aligns the frame as a whole, return address included, then rounds what it subtracts.
+// LLVM aligns the frame as a whole, return address included, then rounds up what it subtracts.
+// GCC counts the saved registers as if they filled whole units of the alignment.
 static uint64_t frame_size(const struct prologue *p)
 {
 	if (!p->alignment || !p->aligned_depth || !p->is_allocated)
 		return p->depth;
-	uint64_t above = (p->aligned_depth + p->word) & -p->alignment;
+	uint64_t rounding = p->section->is_from_gcc ? p->alignment - 1 : 0;
+	uint64_t above = (p->aligned_depth + p->word + rounding) & -p->alignment;
 	return above + p->depth - p->aligned_depth - p->word;
 }
 
