@@ -187,6 +187,7 @@ static const struct risc aarch64 = {
 	.decode = decode,
 	.stack_pointer = SP,
 	.global_pointer = NO_REGISTER,
+	.helper_link = NO_REGISTER,
 	.frame_pointers = UINT32_C(1) << FP,
 	.call_clobbers = 0x7ffff | UINT32_C(1) << LR,
 };

@@ -31,10 +31,10 @@ void arm_describe_access(struct operation *operation, unsigned base, uint64_t of
 }
 
 void arm_describe_write_back(struct operation *operation, unsigned base, uint64_t amount,
-			     uint32_t loaded)
+			     uint32_t list, bool is_load)
 {
 	describe(operation, DO_ADD, base, base, amount);
-	operation->clobbers = loaded;
+	*(is_load ? &operation->clobbers : &operation->pushed) = list;
 }
 
 void arm_describe_float_access(uint32_t word, uint64_t pc, struct operation *operation)
@@ -43,9 +43,18 @@ void arm_describe_float_access(uint32_t word, uint64_t pc, struct operation *ope
 	uint64_t amount = up_or_down(bit_field(word, 23, 1), 4 * (word & 0xff));
 	operation->variable = 1 << 23 | 0xff;
 	if (bit_field(word, 21, 1)) // vpush, vpop and their like
-		arm_describe_write_back(operation, base, amount, 0);
+		arm_describe_write_back(operation, base, amount, ARM_FLOAT_REGISTERS,
+					bit_field(word, 20, 1));
 	else if (bit_field(word, 24, 1))
 		arm_describe_access(operation, base, amount, pc, bit_field(word, 8, 1) ? 8 : 4, 0);
+}
+
+void arm_describe_vector_load(uint32_t word, struct operation *operation)
+{
+	bool is_pair = bit_field(word, 8, 4) == 10;
+	unsigned base = bit_field(word, 16, 4);
+	arm_describe_access(operation, base, 0, 0, is_pair ? 16 : 8, 0);
+	operation->clobbers = (word & 15) == ARM_PC ? 0 : 1U << base;
 }
 
 void arm_describe_sum(struct operation *operation, unsigned to, unsigned from, unsigned other,
@@ -85,6 +94,8 @@ static void decode_data_immediate(uint32_t word, uint64_t pc, struct operation *
 			describe(operation, DO_ADD, to, from, amount);
 	} else if (kind == DATA_MOV || kind == DATA_MVN) {
 		describe(operation, DO_SET, to, NO_REGISTER, kind == DATA_MOV ? value : ~value);
+	} else if (kind == DATA_CMP) {
+		describe(operation, DO_COMPARE, NO_REGISTER, from, value);
 	} else if (kind == DATA_BIC) {
 		describe(operation, DO_MASK, to, from, 0);
 	} else if (kind < DATA_TST || kind > DATA_CMN) {
@@ -104,7 +115,7 @@ static void decode_extra_access(uint32_t word, uint64_t pc, struct operation *op
 	if (!bit_field(word, 22, 1))
 		operation->clobbers = loaded;
 	else if (!bit_field(word, 24, 1) || bit_field(word, 21, 1))
-		arm_describe_write_back(operation, base, offset, loaded);
+		arm_describe_write_back(operation, base, offset, loaded | 1U << reg, loaded);
 	else
 		arm_describe_access(operation, base, offset, pc, is_double ? 8 : 2, loaded);
 }
@@ -146,7 +157,7 @@ static void decode_access(uint32_t word, uint64_t pc, struct operation *operatio
 	else if (bit_field(word, 25, 1))
 		operation->clobbers = loaded;
 	else if (!bit_field(word, 24, 1) || bit_field(word, 21, 1))
-		arm_describe_write_back(operation, base, offset, loaded);
+		arm_describe_write_back(operation, base, offset, loaded | 1U << reg, loaded);
 	else
 		arm_describe_access(operation, base, offset, pc, bit_field(word, 22, 1) ? 1 : 4,
 				    loaded);
@@ -172,7 +183,7 @@ static void decode_conditional(uint32_t word, uint64_t pc, struct operation *ope
 			arm_describe_write_back(operation, bit_field(word, 16, 4),
 						up_or_down(bit_field(word, 23, 1),
 							   4 * (unsigned)__builtin_popcount(list)),
-						loaded);
+						list, loaded);
 		break;
 	case 5:
 		describe_transfer(operation,
@@ -201,6 +212,8 @@ static bool arm_decode(const struct code *code, struct operation *operation)
 		operation->action = DO_NOTHING;
 	else if (word >> 28 != UNCONDITIONAL)
 		decode_conditional(word, pc, operation);
+	else if ((word & 0xffb00000) == 0xf4200000) // vld1 and its like
+		arm_describe_vector_load(word, operation);
 	else if (bit_field(word, 25, 3) == 5) // blx
 		describe_transfer(operation, DO_CALL,
 				  pc + 4 * signed_field(word, 0, 24) + 2 * bit_field(word, 24, 1),
@@ -215,8 +228,14 @@ static bool decode(const struct isa *isa, const struct code *code, struct operat
 		return false;
 	// Writing the program counter is a jump, to a place that is not followed.
 	bool jumps = operation->to == ARM_PC || operation->clobbers >> ARM_PC & 1;
-	if (jumps && operation->action != DO_LOAD_LITERAL)
-		describe(operation, DO_JUMP, NO_REGISTER, ARM_PC, 0);
+	if (jumps && operation->action != DO_LOAD_LITERAL) {
+		bool has_table =
+			code->kind != CODE_THUMB &&
+			(operation->bits & 0x0ffffff0) == 0x079ff100; // ldr pc, [pc, rN, lsl #2]
+		describe(operation, DO_JUMP, NO_REGISTER, ARM_PC,
+			 has_table ? code_address(code) + 8 : 0);
+		operation->width = has_table ? 4 : 0;
+	}
 	return true;
 }
 
@@ -224,6 +243,8 @@ static const struct risc arm = {
 	.decode = decode,
 	.stack_pointer = ARM_SP,
 	.global_pointer = NO_REGISTER,
+	.helper_link = NO_REGISTER,
+	.argument_registers = 0xf,
 	.frame_pointers = 1 << 6 | 1 << 7 | 1 << 11 | 1 << 12,
 	.call_clobbers = 0xf | 1 << 12 | 1 << 14,
 };

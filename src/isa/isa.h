@@ -18,6 +18,8 @@ struct code_mark {
 	enum code_kind kind;
 };
 
+struct code;
+
 // The section that holds a function, and what the file tells about it.
 struct code_section {
 	const uint8_t *bytes;
@@ -32,7 +34,11 @@ struct code_section {
 	// target is the address in the instruction, which means nothing before linking. May be
 	// NULL.
 	const char *(*callee_name)(const struct code_section *, uint64_t offset, uint64_t target);
-	const void *context; // for callee_name and is_relocated
+	// Finds that same function's code, or gives false. Prologues need it in a RISC-V object,
+	// where the machine outliner may have moved them to another function. May be NULL.
+	bool (*callee_code)(const struct code_section *, uint64_t offset, uint64_t target,
+			    struct code *callee);
+	const void *context; // for the functions here
 	// Whether a relocation applies at exactly this offset in the section. It matters where
 	// addends are kept in the code, as on i386 and Arm. May be NULL.
 	bool (*is_relocated)(const struct code_section *, uint64_t offset);
@@ -40,7 +46,9 @@ struct code_section {
 	// address. Both are 0 for an object or a position-independent file.
 	uint64_t image_start, image_end;
 	bool has_unmarked_tables; // x86-64 jump tables may follow their function, as in Mach-O
-	// GCC and LLVM state different sizes for the same realigned frame. False gives LLVM's.
+	// GCC and LLVM state different sizes for a realigned x86 frame, and for an Arm frame that
+	// holds
+	// register arguments. False gives LLVM's.
 	bool is_from_gcc;
 };
 

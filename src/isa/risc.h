@@ -35,14 +35,14 @@ enum action {
 	DO_SUBTRACT,	  // to = from - (other << shift)
 	DO_SCALE_STACK,	  // moves the stack pointer by some number of vectors
 	DO_PUSH_IF_FIRST, // lowers it by value where there is no frame yet; elsewhere is a store
-	DO_COMPARE,	  // from with other
+	DO_COMPARE,	  // from with other, or with value if there is no other
 	DO_ACCESS, // loads or stores width bytes at from + value; to is set if it loads a pointer
 	DO_ACCESS_INDEX, // the same at from + other + value
 	// These three go to value, plus from if there is one.
 	DO_CALL,   // to is the link register
-	DO_JUMP,   // also a return
+	DO_JUMP,   // also a return; with a width, it loads its target from a table at value
 	DO_BRANCH, // on a condition, which may compare left with other
-	DO_SWITCH, // jumps through the table of entries of width bytes that follows
+	DO_SWITCH, // jumps through the table of distances, of width bytes each, that follows
 };
 
 struct operation {
@@ -50,24 +50,25 @@ struct operation {
 	uint32_t bits;	   // the instruction
 	uint32_t variable; // which of those bits may hold an address or a part of one
 	uint32_t clobbers; // the registers, apart from to, that it writes
+	uint32_t pushed;   // the registers that it stores as it moves its base; Arm only
 	uint8_t action, length, shift, width;
 	uint8_t to, from, other, left;
 };
-
-#define UNKNOWN_SAVING UINT64_MAX
 
 struct risc {
 	// Fills in an operation that is DO_OTHER with no registers, for the instruction at the
 	// start of code. False if it does not fit.
 	bool (*decode)(const struct isa *, const struct code *code, struct operation *operation);
-	// How far the call at this offset lowers the stack pointer for its caller, or
-	// UNKNOWN_SAVING. May be NULL.
-	uint64_t (*saved_by_call)(const struct isa *, const struct code_section *, uint64_t offset,
-				  const struct operation *call, uint64_t target);
+	// How far the named function lowers the stack pointer for its caller. May be NULL.
+	uint64_t (*saved_by)(const struct isa *, const char *callee);
 	uint8_t stack_pointer;
 	uint8_t global_pointer;	 // or NO_REGISTER
 	uint32_t frame_pointers; // a bit for each register that may serve as one
 	uint32_t call_clobbers;
+	uint8_t helper_link; // of calls to code that works on its caller's frame, or NO_REGISTER
+	// Those that a prologue may store next to the stack arguments, where GCC's figure omits
+	// them.
+	uint32_t argument_registers;
 };
 
 void risc_measure(const struct isa *, const struct code *functions, size_t count,

@@ -3,127 +3,215 @@
 #include "isa/addresses.h"
 #include "isa/risc_walk.h"
 
-struct frame_reader {
-	uint64_t depth;
-	unsigned length; // of the prologue so far, in instructions
-	bool is_over;
-	bool is_in_probe_loop; // the next branch belongs to the prologue
-	bool has_frame_pointer, is_dynamic, is_unknown;
+enum {
+	MOST_ARGUMENT_BYTES = 16,
+	MOST_OUTLINED_BYTES = 256,
+	HUGE_FRAME = 1 << 23,
 };
 
-static void lower_to(struct frame_reader *frame, struct risc_walk *walk, uint64_t position)
+struct frame_reader {
+	uint64_t depth;
+	uint64_t omitted;      // the part of that which the compiler leaves out of its figure
+	uint64_t last_step;    // what the instruction before this one took from the stack pointer
+	uint64_t step;	       // what this one takes
+	bool may_be_arguments; // all of the depth so far
+	bool is_in_probe_loop; // the next branch belongs to the prologue
+	bool is_over, has_frame_pointer, is_dynamic, is_unknown;
+};
+
+static void read_prologue(struct frame_reader *frame, struct risc_walk *walk);
+
+static void give_up(struct frame_reader *frame)
+{
+	frame->is_unknown = frame->is_over = true;
+}
+
+// Room for register arguments comes first, by a push of them alone or by a small subtraction.
+static void omit_arguments(struct frame_reader *frame, const struct risc_walk *walk)
+{
+	uint32_t arguments = walk->isa->risc->argument_registers, pushed = walk->operation.pushed;
+	if (frame->may_be_arguments)
+		frame->omitted = frame->depth;
+	frame->may_be_arguments = arguments && !frame->depth && !(pushed & ~arguments) &&
+				  frame->step <= MOST_ARGUMENT_BYTES;
+	if (frame->may_be_arguments && pushed)
+		frame->omitted = frame->step;
+}
+
+static void move_stack_to(struct frame_reader *frame, const struct risc_walk *walk,
+			  uint64_t position)
 {
 	uint64_t depth = wrap_address(walk->isa, -position);
-	bool is_lower = depth >= frame->depth && !(depth >> (walk->isa->address_bits - 1));
-	if (is_lower)
+	bool is_above_entry = depth >> (walk->isa->address_bits - 1);
+	if (!is_above_entry && depth > frame->depth) {
+		frame->step = depth - frame->depth;
+		if (walk->function->section->is_from_gcc)
+			omit_arguments(frame, walk);
 		frame->depth = depth;
-	else
+	} else if (!is_above_entry && depth >= HUGE_FRAME) {
+		frame->depth =
+			depth; // GCC may make a huge constant by going too far and coming back
+	} else if (depth != frame->depth) {
 		frame->is_over = frame->depth > 0;
+	}
 }
 
-// A probing loop runs until the stack pointer meets a register that marks the end.
-static void compare(struct frame_reader *frame, struct risc_walk *walk, unsigned a, unsigned b)
+// A probing loop runs until the stack pointer, or a copy, meets a register that marks the end.
+static void compare(struct frame_reader *frame, const struct risc_walk *walk, unsigned a,
+		    unsigned b)
 {
 	unsigned stack_pointer = walk->isa->risc->stack_pointer;
-	struct value end = risc_register(walk, a == stack_pointer ? b : a);
-	if ((a == stack_pointer || b == stack_pointer) && end.holds == HOLDS_STACK &&
-	    frame->depth) {
-		lower_to(frame, walk, end.number);
-		frame->is_in_probe_loop = true;
-	}
+	struct value first = risc_register(walk, a), second = risc_register(walk, b);
+	if (first.holds != HOLDS_STACK || second.holds != HOLDS_STACK || !frame->depth)
+		return;
+	if (a == stack_pointer || b == stack_pointer)
+		move_stack_to(frame, walk, a == stack_pointer ? second.number : first.number);
+	frame->is_in_probe_loop = true;
 }
 
-// False if the callee is one that leaves the registers alone.
-static bool call(struct frame_reader *frame, struct risc_walk *walk, struct value target)
+static bool find_callee(const struct risc_walk *walk, uint64_t offset, uint64_t target,
+			struct code *callee)
 {
-	const struct risc *risc = walk->isa->risc;
 	const struct code_section *section = walk->function->section;
-	uint64_t saved = risc->saved_by_call ? risc->saved_by_call(walk->isa, section, walk->offset,
-								   &walk->operation, target.number)
-					     : 0;
-	if (saved == UNKNOWN_SAVING) {
-		frame->is_unknown = frame->is_over = true;
+	if (section->callee_code && section->callee_code(section, offset, target, callee))
 		return true;
-	}
-	frame->depth += saved;
-	if (saved || !frame->depth)
-		return true;
-	if (frame->length > 1 && !section->is_windows) {
-		frame->is_over = true;
-		return true;
-	}
-	const char *name = callee_name(section, walk->offset, target.number);
-	// A function with no frame saves its return address around a call that the outliner made.
-	if (name && starts_with(name, "OUTLINED_FUNCTION_") && frame->length == 1)
-		frame->depth = frame->length = 0;
-	else if (name && strstr(name, "chkstk"))
+	uint64_t start = target - section->address;
+	if (start >= section->size || is_in_function(walk->function, target) ||
+	    is_relocated(section, offset))
 		return false;
-	else
-		frame->is_over = true;
+	*callee = (struct code){ section, (size_t)start, section->size - (size_t)start,
+				 walk->run.kind };
 	return true;
 }
 
-static void set_stack_pointer(struct frame_reader *frame, struct risc_walk *walk,
-			      struct value value)
+// The machine outliner moves any run of instructions into a function, a part of a prologue too.
+static void read_outlined(struct frame_reader *frame, struct risc_walk *walk, struct code callee)
 {
-	if (value.holds == HOLDS_STACK) {
-		lower_to(frame, walk, value.number);
+	struct risc_walk inner;
+	callee.size = MIN(callee.size, (size_t)MOST_OUTLINED_BYTES);
+	risc_walk_start(&inner, walk->isa, &callee);
+	inner.registers = walk->registers;
+	while (!frame->is_over && risc_walk_on(&inner) && inner.operation.action < DO_CALL)
+		read_prologue(frame, &inner);
+	walk->registers = inner.registers;
+}
+
+// Whether the next instruction gives back what the one before this call took.
+static bool is_undone_after(const struct frame_reader *frame, const struct risc_walk *walk)
+{
+	struct risc_walk ahead;
+	struct code rest = walk->run;
+	risc_walk_start(&ahead, walk->isa, &rest);
+	return frame->last_step && risc_walk_on(&ahead) && ahead.operation.action == DO_ADD &&
+	       ahead.operation.to == walk->isa->risc->stack_pointer &&
+	       ahead.operation.value == frame->last_step;
+}
+
+// False for a call that is part of the prologue, whose effect has been taken into account.
+static bool is_ordinary_call(struct frame_reader *frame, struct risc_walk *walk,
+			     struct value target)
+{
+	const struct risc *risc = walk->isa->risc;
+	bool is_helper =
+		risc->helper_link != NO_REGISTER && walk->operation.to == risc->helper_link;
+	if (target.holds != HOLDS_ADDRESS || (!frame->depth && !is_helper))
+		return true;
+	// The relocation of a call in two steps is on the first.
+	uint64_t offset =
+		walk->operation.from == NO_REGISTER ? walk->offset : walk->previous_offset;
+	uint64_t address = wrap_address(walk->isa, target.number);
+	const char *name = callee_name(walk->function->section, offset, address);
+	uint64_t saved = name && is_helper ? risc->saved_by(walk->isa, name) : 0;
+	struct code callee;
+	if (saved) {
+		frame->depth += saved;
+	} else if (!name) {
+		if (is_helper)
+			give_up(frame);
+		return true;
+	} else if (starts_with(name, "OUTLINED_FUNCTION_")) {
+		if (is_undone_after(frame, walk)) // the return address, saved for this call alone
+			frame->depth -= frame->last_step;
+		else if (find_callee(walk, offset, address, &callee))
+			read_outlined(frame, walk, callee);
+		else if (is_helper && !frame->depth)
+			give_up(frame);
+	} else if (strcmp(name, "__gnu_mcount_nc") == 0) { // pops the return address pushed for it
+		frame->depth -= MIN(frame->last_step, frame->depth - frame->omitted);
 	} else {
-		// After a prologue this realigns or allocates. Without one it switches stacks.
-		frame->is_unknown = !frame->depth;
-		frame->is_over = true;
+		return !strstr(name, "chkstk");
 	}
+	return false;
+}
+
+static void pass_control(struct frame_reader *frame, const struct risc_walk *walk)
+{
+	const struct operation *operation = &walk->operation;
+	compare(frame, walk, operation->left, operation->other);
+	frame->is_over = frame->depth && !frame->is_in_probe_loop;
+	frame->is_in_probe_loop = false;
+	// What a helper leaves on the stack when it returns is its caller's frame.
+	if (operation->from != NO_REGISTER && operation->from == walk->isa->risc->helper_link)
+		frame->omitted = frame->depth;
+}
+
+static void compute(struct frame_reader *frame, const struct risc_walk *walk, struct value result)
+{
+	const struct operation *operation = &walk->operation;
+	const struct risc *risc = walk->isa->risc;
+	if (operation->to == NO_REGISTER)
+		return;
+	if (operation->action >= DO_ACCESS)
+		result.holds = HOLDS_UNKNOWN;
+	if (result.holds == HOLDS_STACK && risc->frame_pointers >> operation->to & 1)
+		frame->has_frame_pointer = true;
+	if (result.holds == HOLDS_ALLOCA && frame->has_frame_pointer)
+		frame->is_over = true;
+	if (operation->to != risc->stack_pointer)
+		return;
+	if (result.holds == HOLDS_STACK)
+		move_stack_to(frame, walk, result.number);
+	else if (frame->depth)
+		frame->is_over = true; // realignment or alloca
+	else
+		give_up(frame); // a switch of stacks
+}
+
+// alloca moves the stack pointer by an unknown amount, at once or in a loop that probes.
+static bool is_alloca(const struct risc_walk *walk, struct value result)
+{
+	const struct operation *operation = &walk->operation;
+	unsigned stack_pointer = walk->isa->risc->stack_pointer;
+	if (operation->action == DO_COMPARE && operation->from == stack_pointer)
+		return risc_register(walk, operation->other).holds == HOLDS_ALLOCA;
+	return operation->to == stack_pointer && operation->action < DO_ACCESS &&
+	       result.holds == HOLDS_ALLOCA;
 }
 
 static void read_prologue(struct frame_reader *frame, struct risc_walk *walk)
 {
 	const struct operation *operation = &walk->operation;
-	const struct risc *risc = walk->isa->risc;
 	struct value result = risc_result(walk);
-	switch (operation->action) {
-	case DO_CALL:
-		if (!call(frame, walk, result))
-			return;
-		break;
-	case DO_PUSH_IF_FIRST:
-		frame->depth = frame->depth ? frame->depth : operation->value;
-		break;
-	case DO_COMPARE:
+	bool applies = true;
+	frame->last_step = frame->step;
+	frame->step = 0;
+	frame->is_dynamic |= is_alloca(walk, result);
+	if (operation->action == DO_CALL) {
+		applies = is_ordinary_call(frame, walk, result);
+		frame->is_over |= applies && frame->depth;
+	} else if (operation->action > DO_CALL) {
+		pass_control(frame, walk);
+	} else if (operation->action == DO_COMPARE) {
 		compare(frame, walk, operation->from, operation->other);
-		break;
-	case DO_BRANCH:
-	case DO_JUMP:
-	case DO_SWITCH:
-		compare(frame, walk, operation->left, operation->other);
-		frame->is_over = frame->depth && !frame->is_in_probe_loop;
-		frame->is_in_probe_loop = false;
-		break;
-	default:
-		if (operation->to == risc->stack_pointer)
-			set_stack_pointer(frame, walk,
-					  operation->action < DO_ACCESS ? result
-									: (struct value){ 0 });
+	} else if (operation->action == DO_PUSH_IF_FIRST) {
+		frame->depth = frame->depth ? frame->depth : operation->value;
+	} else {
+		compute(frame, walk, result);
 	}
-	frame->length += frame->depth > 0;
-	frame->is_dynamic |= operation->to == risc->stack_pointer && result.holds == HOLDS_ALLOCA;
-	risc_apply(walk, result);
-	risc_set_register(walk, risc->stack_pointer, (struct value){ HOLDS_STACK, -frame->depth });
-}
-
-static void read_body(struct frame_reader *frame, struct risc_walk *walk)
-{
-	const struct operation *operation = &walk->operation;
-	struct value result = risc_result(walk);
-	frame->is_dynamic |= operation->to == walk->isa->risc->stack_pointer &&
-			     (result.holds == HOLDS_ALLOCA || operation->action == DO_SUBTRACT) &&
-			     operation->action < DO_ACCESS;
-	risc_apply(walk, result);
-}
-
-static bool sets_frame_pointer(const struct risc *risc, const struct operation *operation)
-{
-	return operation->from == risc->stack_pointer && operation->action < DO_ACCESS &&
-	       operation->to != NO_REGISTER && risc->frame_pointers >> operation->to & 1;
+	if (applies)
+		risc_apply(walk, result);
+	risc_set_register(walk, walk->isa->risc->stack_pointer,
+			  (struct value){ HOLDS_STACK, -frame->depth });
 }
 
 static struct code_figures measure_function(const struct isa *isa, const struct code *function)
@@ -134,15 +222,17 @@ static struct code_figures measure_function(const struct isa *isa, const struct 
 	for (risc_walk_start(&walk, isa, function); risc_walk_on(&walk); instructions++) {
 		frame.is_dynamic |= walk.operation.action == DO_SCALE_STACK;
 		if (!frame.is_over) {
-			frame.has_frame_pointer |= sets_frame_pointer(isa->risc, &walk.operation);
 			read_prologue(&frame, &walk);
 		} else if (frame.has_frame_pointer && !frame.is_dynamic) {
-			read_body(&frame, &walk);
+			struct value result = risc_result(&walk);
+			frame.is_dynamic = is_alloca(&walk, result);
+			risc_apply(&walk, result);
 		}
 	}
+	bool has_frame = !frame.is_unknown && frame.omitted <= frame.depth;
 	return (struct code_figures){ .instructions = instructions,
-				      .frame = frame.is_unknown ? 0 : frame.depth,
-				      .has_frame = !frame.is_unknown,
+				      .frame = has_frame ? frame.depth - frame.omitted : 0,
+				      .has_frame = has_frame,
 				      .dynamic_frame = frame.is_dynamic };
 }
 

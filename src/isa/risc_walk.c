@@ -9,9 +9,10 @@ void risc_walk_start(struct risc_walk *walk, const struct isa *isa, const struct
 	walk->function = function;
 	walk->runs = runs_of(function);
 	walk->run.size = 0;
-	walk->operation = (struct operation){ 0 };
-	walk->literals_end = 0;
-	walk->known = walk->incomplete = walk->carried = 0;
+	walk->offset = function->offset;
+	walk->literals_end = walk->location = walk->bound = 0;
+	walk->located = NO_REGISTER;
+	walk->registers.known = walk->registers.incomplete = walk->registers.carried = 0;
 	risc_set_register(walk, isa->risc->stack_pointer, (struct value){ HOLDS_STACK, 0 });
 }
 
@@ -46,11 +47,13 @@ static bool take_literal(struct risc_walk *walk)
 	return true;
 }
 
-// A table of distances in halfwords ends, at the latest, where the nearest of its cases begins.
-static size_t switch_table_size(const struct code *table, size_t width)
+// A table of distances in halfwords ends at its bound, and at the latest where a case begins.
+static size_t switch_table_size(const struct code *table, size_t width, uint64_t bound)
 {
 	const uint8_t *bytes = table->section->bytes + table->offset;
 	size_t size = 0, nearest = table->size;
+	if (bound && bound < LITERAL_REACH)
+		nearest = MIN(nearest, (((size_t)bound + 1) * width + 1) & ~(size_t)1);
 	for (; size + width <= nearest; size += width) {
 		size_t distance = 2 * (size_t)load_integer(bytes + size, width,
 							   table->section->big_endian_data);
@@ -60,23 +63,42 @@ static size_t switch_table_size(const struct code *table, size_t width)
 	return size;
 }
 
-// A stripped file has no marks, so its data is known only by the instructions that use it.
-static void find_unmarked_data(struct risc_walk *walk, unsigned located, uint64_t location)
+// A jump with a table of words just after it has a case for each value up to the bound.
+static void expect_word_table(struct risc_walk *walk)
 {
 	const struct operation *operation = &walk->operation;
-	if (operation->action == DO_LOAD_LITERAL)
+	uint64_t table = operation->width ? operation->value : walk->location;
+	if (table - code_address(&walk->run) <= 4 && walk->bound && walk->bound < LITERAL_REACH)
+		expect_literal(walk, table, 4 * ((size_t)walk->bound + 1));
+	walk->bound = 0;
+}
+
+// A stripped file has no marks, so its data is known only by the instructions that use it.
+static void find_unmarked_data(struct risc_walk *walk)
+{
+	const struct operation *operation = &walk->operation;
+	if (operation->action == DO_LOAD_LITERAL) {
 		expect_literal(walk, operation->value, operation->width);
-	else if (operation->action == DO_ACCESS && operation->from == located)
-		expect_literal(walk, location + operation->value, operation->width);
-	else if (operation->action == DO_SWITCH)
-		skip(&walk->run, switch_table_size(&walk->run, operation->width));
+	} else if (operation->action == DO_LOCATE) {
+		walk->located = operation->to;
+		walk->location = operation->value;
+	} else if (operation->action == DO_ACCESS && operation->from == walk->located) {
+		expect_literal(walk, walk->location + operation->value, operation->width);
+		walk->located = NO_REGISTER;
+	} else if (operation->action == DO_COMPARE && operation->other == NO_REGISTER) {
+		walk->bound = operation->value;
+	} else if (operation->action == DO_SWITCH) {
+		skip(&walk->run, switch_table_size(&walk->run, operation->width, walk->bound));
+	} else if (operation->action == DO_JUMP && operation->from != NO_REGISTER) {
+		expect_word_table(walk);
+		walk->located = NO_REGISTER;
+	}
 }
 
 bool risc_walk_on(struct risc_walk *walk)
 {
 	struct operation *operation = &walk->operation;
-	unsigned located = operation->action == DO_LOCATE ? operation->to : NO_REGISTER;
-	uint64_t location = operation->value;
+	walk->previous_offset = walk->offset;
 	while (walk->run.size || next_run(&walk->runs, &walk->run)) {
 		if (take_literal(walk))
 			continue;
@@ -91,7 +113,7 @@ bool risc_walk_on(struct risc_walk *walk)
 		}
 		skip(&walk->run, operation->length);
 		if (!walk->run.section->mark_count)
-			find_unmarked_data(walk, located, location);
+			find_unmarked_data(walk);
 		if (operation->action != DO_NOTHING)
 			return true;
 	}
@@ -220,14 +242,15 @@ struct value risc_result(const struct risc_walk *walk)
 
 static void carry_across(struct risc_walk *walk, bool falls_through)
 {
-	for (uint32_t left = walk->incomplete & walk->known; left; left &= left - 1) {
+	struct registers *registers = &walk->registers;
+	for (uint32_t left = registers->incomplete & registers->known; left; left &= left - 1) {
 		unsigned reg = (unsigned)__builtin_ctz(left);
-		walk->carried_values[reg] = walk->registers[reg];
-		walk->carried |= UINT32_C(1) << reg;
+		registers->carried_values[reg] = registers->values[reg];
+		registers->carried |= UINT32_C(1) << reg;
 	}
-	for (uint32_t left = falls_through ? 0 : walk->carried; left; left &= left - 1) {
+	for (uint32_t left = falls_through ? 0 : registers->carried; left; left &= left - 1) {
 		unsigned reg = (unsigned)__builtin_ctz(left);
-		risc_set_register(walk, reg, walk->carried_values[reg]);
+		risc_set_register(walk, reg, registers->carried_values[reg]);
 	}
 }
 
@@ -235,11 +258,11 @@ void risc_apply(struct risc_walk *walk, struct value result)
 {
 	const struct operation *operation = &walk->operation;
 	const struct risc *risc = walk->isa->risc;
-	walk->known &= ~operation->clobbers;
+	walk->registers.known &= ~operation->clobbers;
 	if (operation->action >= DO_CALL && operation->from != NO_REGISTER)
-		walk->known &= ~(UINT32_C(1) << operation->from);
+		walk->registers.known &= ~(UINT32_C(1) << operation->from);
 	if (operation->action == DO_CALL)
-		walk->known &= ~risc->call_clobbers;
+		walk->registers.known &= ~risc->call_clobbers;
 	else if (operation->action > DO_CALL)
 		carry_across(walk, operation->action == DO_BRANCH);
 	if (operation->to != NO_REGISTER) {

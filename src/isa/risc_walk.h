@@ -20,6 +20,14 @@ struct value {
 	uint64_t number;
 };
 
+struct registers {
+	uint32_t known; // a bit for each of values that means anything
+	struct value values[RISC_REGISTERS];
+	// Incomplete addresses that were in registers at some branch, and may be so at its target.
+	uint32_t incomplete, carried;
+	struct value carried_values[RISC_REGISTERS];
+};
+
 // No literal lies further than this after the instruction that loads it, on Arm.
 enum {
 	LITERAL_REACH = 8192
@@ -31,18 +39,17 @@ struct risc_walk {
 	struct runs runs;
 	struct code run; // what is left of the current one
 
-	size_t offset; // of the current instruction in the section
+	size_t offset, previous_offset; // of the current instruction and the last, in the section
 	struct operation operation;
 
 	// Where the file has no marks: a ring with a bit for each halfword ahead that is a literal.
 	uint8_t literals[LITERAL_REACH / 16];
 	size_t literals_end;
+	uint64_t location; // the latest address found from the program counter
+	unsigned located;  // the register that got it
+	uint64_t bound;	   // the latest constant to be compared with, which may limit a switch
 
-	uint32_t known; // a bit for each of registers that means anything
-	struct value registers[RISC_REGISTERS];
-	// Incomplete addresses that were in registers at some branch, and may be so at its target.
-	uint32_t incomplete, carried;
-	struct value carried_values[RISC_REGISTERS];
+	struct registers registers;
 };
 
 void risc_walk_start(struct risc_walk *walk, const struct isa *isa, const struct code *function);
@@ -57,16 +64,17 @@ void risc_apply(struct risc_walk *walk, struct value result);
 
 static inline struct value risc_register(const struct risc_walk *walk, unsigned reg)
 {
-	if (reg == NO_REGISTER || !(walk->known >> reg & 1))
+	if (reg == NO_REGISTER || !(walk->registers.known >> reg & 1))
 		return (struct value){ HOLDS_UNKNOWN, 0 };
-	return walk->registers[reg];
+	return walk->registers.values[reg];
 }
 
 static inline void risc_set_register(struct risc_walk *walk, unsigned reg, struct value value)
 {
 	uint32_t bit = UINT32_C(1) << reg;
 	bool is_incomplete = value.holds == HOLDS_NEAR || value.holds == HOLDS_LITERAL;
-	walk->registers[reg] = value;
-	walk->known |= bit;
-	walk->incomplete = is_incomplete ? walk->incomplete | bit : walk->incomplete & ~bit;
+	walk->registers.values[reg] = value;
+	walk->registers.known |= bit;
+	walk->registers.incomplete = is_incomplete ? walk->registers.incomplete | bit
+						   : walk->registers.incomplete & ~bit;
 }

@@ -1,6 +1,5 @@
 // RISC-V, 32-bit and 64-bit, with the compressed instructions.
 #include "base/span.h"
-#include "isa/addresses.h"
 #include "isa/risc.h"
 
 enum {
@@ -251,30 +250,23 @@ static bool decode(const struct isa *isa, const struct code *code, struct operat
 	return true;
 }
 
-// -msave-restore calls __riscv_save_N, with t0 as the link, to push ra and N more registers.
-static uint64_t saved_by_call(const struct isa *isa, const struct code_section *section,
-			      uint64_t offset, const struct operation *call, uint64_t target)
+// -msave-restore calls __riscv_save_N to push ra and N more registers.
+static uint64_t saved_by(const struct isa *isa, const char *callee)
 {
 	enum {
 		MOST_SAVED = 12
 	};
-	if (call->to != T0)
-		return 0;
-	// A relocation is on the auipc before a jalr.
-	bool is_pair = call->from != NO_REGISTER && offset >= 4;
-	const char *name = callee_name(section, is_pair ? offset - 4 : offset, target);
-	if (!name)
-		return UNKNOWN_SAVING;
-	struct span rest = span_of(name);
+	struct span rest = span_of(callee);
 	uint64_t count;
 	if (!span_eat(&rest, "__riscv_save_") || !span_eat_number(&rest, 10, &count))
 		return 0;
-	return count <= MOST_SAVED ? aligned_save_area(isa, (unsigned)count + 1) : UNKNOWN_SAVING;
+	return aligned_save_area(isa, (unsigned)MIN(count, MOST_SAVED) + 1);
 }
 
 static const struct risc riscv = {
 	.decode = decode,
-	.saved_by_call = saved_by_call,
+	.saved_by = saved_by,
+	.helper_link = T0,
 	.stack_pointer = SP,
 	.global_pointer = GP,
 	.frame_pointers = 1 << S0,

@@ -29,7 +29,8 @@ static void decode_narrow_arithmetic(uint32_t half, struct operation *operation)
 	case 4:
 		describe(operation, DO_SET, high, NO_REGISTER, half & 0xff);
 		break;
-	case 5: // cmp
+	case 5:
+		describe(operation, DO_COMPARE, NO_REGISTER, high, half & 0xff);
 		break;
 	case 6:
 	case 7:
@@ -72,10 +73,10 @@ static void decode_narrow_miscellany(uint32_t half, uint64_t pc, struct operatio
 				  pc + (bit_field(half, 9, 1) << 6 | bit_field(half, 3, 5) << 1),
 				  0x02f8);
 	else if (half >> 9 == 0x5a) // push
-		arm_describe_write_back(operation, ARM_SP, -list_size, 0);
+		arm_describe_write_back(operation, ARM_SP, -list_size, half & 0x1ff, false);
 	else if (half >> 9 == 0x5e) // pop
 		arm_describe_write_back(operation, ARM_SP, list_size,
-					(half & 0xff) | bit_field(half, 8, 1) << ARM_PC);
+					(half & 0xff) | bit_field(half, 8, 1) << ARM_PC, true);
 	else if ((half & 0x0700) == 0x0200) // extensions and reversals
 		operation->clobbers = 1U << (half & 7);
 }
@@ -150,8 +151,12 @@ static void decode_wide_immediate(uint32_t word, uint64_t pc, struct operation *
 	unsigned to = bit_field(word, 8, 4), from = bit_field(word, 16, 4);
 	unsigned kind = bit_field(word, 21, 4);
 	bool is_plain = bit_field(word, 25, 1);
-	if (to == ARM_PC) // only the flags are set
+	if (to == ARM_PC) { // only the flags are set
+		if (kind == DATA_SUB)
+			describe(operation, DO_COMPARE, NO_REGISTER, from,
+				 modified_immediate(word));
 		return;
+	}
 	operation->clobbers = 1U << to;
 	if (is_plain && (kind == 2 || kind == 6)) { // movw, movt
 		describe(operation, kind == 6 ? DO_INSERT : DO_SET_LOW, to,
@@ -230,7 +235,7 @@ static void decode_wide_multiple(uint32_t word, uint64_t pc, struct operation *o
 		operation->action = DO_SWITCH;
 		operation->width = word & 0x10 ? 2 : 1;
 	} else if (writes_back) {
-		arm_describe_write_back(operation, base, amount, is_load ? list : 0);
+		arm_describe_write_back(operation, base, amount, list, is_load);
 	} else if (is_list) {
 		operation->clobbers = is_load ? list : 0;
 	} else if (bit_field(word, 24, 1)) {
@@ -254,7 +259,7 @@ static void decode_wide_access(uint32_t word, uint64_t pc, struct operation *ope
 				    loaded);
 	else if ((word & 0x900) == 0x900)
 		arm_describe_write_back(operation, base, up_or_down(word & 0x200, word & 0xff),
-					loaded);
+					1U << reg, loaded);
 	else if ((word & 0xfff00ff0) == 0xf8500000)
 		arm_describe_indexed_load(operation, reg, base, word & 15, pc);
 	else
@@ -273,6 +278,8 @@ static void decode_wide(uint32_t word, uint64_t pc, struct operation *operation)
 		decode_wide_registers(word, pc, operation);
 	else if ((word & 0xfe000e00) == 0xec000a00)
 		arm_describe_float_access(word, pc, operation);
+	else if ((word & 0xffb00000) == 0xf9200000)
+		arm_describe_vector_load(word, operation);
 	else if (word >> 25 == 0x7c && (word & 0x01100000) != 0x01000000)
 		decode_wide_access(word, pc, operation);
 	else if (word >> 25 == 0x7d) // shifts, multiplications and the like

@@ -56,6 +56,7 @@ enum x86_register {
 	X86_BP,
 	X86_SI,
 	X86_DI,
+	X86_R10 = 10,
 	X86_R12 = 12,
 	X86_REGISTERS = 16,
 	X86_IP = X86_REGISTERS,

@@ -29,12 +29,17 @@ struct prologue {
 	uint64_t depth;	      // how far the stack pointer has been lowered
 	uint64_t saved_depth; // the part of that which holds saved registers
 	unsigned unsaved;     // a bit for each callee-saved register not yet pushed
-	bool is_allocated;
-	bool is_probing; // the allocation comes a page at a time, and there may be more
-	bool is_unknown;
-	unsigned fillers, filler; // pushes that only make room, and their register
-	uint64_t alignment;	  // 0 unless the stack is realigned
-	uint64_t aligned_depth;	  // at which that happened
+	bool is_allocated, has_frame_pointer, is_unknown;
+	bool is_large;	// what was allocated may be the first page of several
+	bool is_probed; // and it has been touched, so more may follow
+	const uint8_t *after_probe;
+	uint64_t alignment;	// 0 unless the stack is realigned
+	uint64_t aligned_depth; // at which that happened
+
+	// Other pushes may be saves, a short way to allocate, or arguments: what follows them
+	// tells.
+	unsigned doubtful_pushes, doubtful_register;
+	bool is_repeated; // the latest is of that register, which is the first one's
 
 	// The latest register to be given a constant, and the latest to point into the stack.
 	unsigned constant_register, marker_register;
@@ -78,27 +83,49 @@ static uint64_t misalignment(const struct prologue *p)
 // Arguments begin. A frame that makes calls is aligned, so any excess was padding for them.
 static bool end_at_arguments(struct prologue *p)
 {
+	// No more than the first of the doubtful pushes can have been needed for alignment.
+	if (p->doubtful_pushes > 1)
+		p->depth -= (p->doubtful_pushes - 1) * (uint64_t)p->word;
 	uint64_t excess = misalignment(p);
 	if (excess <= p->depth - p->saved_depth)
 		p->depth -= excess;
 	return false;
 }
 
+static void confirm_saves(struct prologue *p)
+{
+	p->saved_depth = p->depth;
+	p->doubtful_pushes = 0;
+}
+
 // Each of these gives false if the prologue is over.
 
 static bool allocate(struct prologue *p, uint64_t size)
 {
-	if ((p->is_allocated && !p->is_probing) || p->fillers)
+	if (size >> 63)
+		return !p->depth; // an epilogue
+	if (p->is_allocated && !p->is_probed)
 		return false;
-	if (size >> 63) { // the start of an epilogue, or the end of GCC's -fstack-check
-		if (p->is_probing && -size <= p->depth - p->saved_depth)
-			p->depth += size;
-		return !p->depth;
+	if (p->doubtful_pushes) {
+		// GCC may save r10 for realignment, and an interrupt handler saves everything.
+		if (!p->is_64 || (p->doubtful_pushes < 3 && p->doubtful_register != X86_R10))
+			return false;
+		confirm_saves(p);
 	}
 	p->depth += size;
 	p->is_allocated = true;
-	p->is_probing = size >= PROBE_INTERVAL / 2;
-	return p->is_probing || misalignment(p);
+	p->is_large = size >= PROBE_INTERVAL / 2;
+	return p->is_large || p->is_probed || misalignment(p);
+}
+
+// A probe writes 0, or ors it, to the top of the stack.
+static void notice_probe(struct prologue *p, const struct x86_instruction *instruction)
+{
+	if ((p->is_large || p->is_probed) && instruction->base == X86_SP &&
+	    !instruction->immediate && !instruction->displacement) {
+		p->is_probed = true;
+		p->after_probe = instruction->opcode == 0x83 ? p->next : NULL;
+	}
 }
 
 static bool push_value(struct prologue *p)
@@ -110,18 +137,19 @@ static bool push_value(struct prologue *p)
 static bool push_register(struct prologue *p, unsigned reg)
 {
 	bool is_saved = p->unsaved >> reg & 1 || (p->alignment && reg == p->marker_register);
-	if (is_saved && !p->is_allocated && !p->fillers) {
+	if (is_saved && !p->is_allocated) {
 		p->unsaved &= ~(1U << reg);
-		p->saved_depth = p->depth += p->word;
+		p->depth += p->word;
+		confirm_saves(p);
 		return true;
 	}
 	if (take_pop(p))
 		return true;
-	// One push of any register, or with GCC two of the same, is a short way to allocate.
-	if (p->is_allocated || p->fillers == 2 || (p->fillers && reg != p->filler))
+	if (p->is_allocated && !(p->is_probed && p->is_large && misalignment(p)))
 		return end_at_arguments(p);
-	p->fillers++;
-	p->filler = reg;
+	if (!p->doubtful_pushes++)
+		p->doubtful_register = reg;
+	p->is_repeated = p->doubtful_register == reg;
 	p->depth += p->word;
 	return true;
 }
@@ -172,6 +200,9 @@ static bool call(struct prologue *p, const struct x86_instruction *instruction)
 			return allocate(p, p->constant);
 	}
 	p->constant_register = X86_NO_REGISTER;
+	// GCC allocates two words by pushing one register twice.
+	if (p->doubtful_pushes > (p->is_repeated ? 2 : 1))
+		return end_at_arguments(p);
 	return !p->depth;
 }
 
@@ -190,7 +221,9 @@ static bool point_into_stack(struct prologue *p, unsigned reg, uint64_t offset)
 {
 	if (reg == X86_SP)
 		return allocate(p, -offset);
-	if (reg != X86_BP) {
+	if (reg == X86_BP) {
+		p->has_frame_pointer = true;
+	} else {
 		p->marker_register = reg;
 		p->marker_depth = p->depth - offset;
 	}
@@ -200,8 +233,18 @@ static bool point_into_stack(struct prologue *p, unsigned reg, uint64_t offset)
 static bool arithmetic(struct prologue *p, const struct x86_instruction *instruction)
 {
 	uint64_t value = (uint64_t)instruction->immediate;
-	switch (instruction->has_memory ? -1 : instruction->reg & 7) {
+	if (instruction->has_memory) {
+		notice_probe(p, instruction);
+		return true;
+	}
+	switch (instruction->reg & 7) {
 	case ARITHMETIC_ADD:
+		// GCC's -fstack-check probes beyond the frame, and comes straight back.
+		if (instruction->rm == X86_SP && p->next - instruction->length == p->after_probe &&
+		    value <= p->depth - p->saved_depth) {
+			p->depth -= value;
+			return false;
+		}
 		return add_constant(p, instruction->rm, value);
 	case ARITHMETIC_SUB:
 		return add_constant(p, instruction->rm, -value);
@@ -232,7 +275,7 @@ static bool between_registers(struct prologue *p, const struct x86_instruction *
 	if (operation == 0x39) {
 		// A probing loop runs until the stack pointer meets a marker.
 		unsigned other = to == X86_SP ? from : from == X86_SP ? to : X86_NO_REGISTER;
-		if (!p->is_probing || other == X86_NO_REGISTER || other != p->marker_register)
+		if (!p->is_probed || other == X86_NO_REGISTER || other != p->marker_register)
 			return true;
 		p->depth = p->marker_depth;
 		struct x86_instruction branch;
@@ -265,6 +308,9 @@ static bool follow(struct prologue *p, const struct x86_instruction *instruction
 	case 0x81:
 	case 0x83:
 		return arithmetic(p, instruction);
+	case 0xc7:
+		notice_probe(p, instruction);
+		return true;
 	case 0x2d:
 		return add_constant(p, X86_AX, -(uint64_t)instruction->immediate);
 	case 0x01:
@@ -318,17 +364,14 @@ static bool follow(struct prologue *p, const struct x86_instruction *instruction
 // alloca subtracts a register from the stack pointer, or works on a copy and moves that back.
 static bool allocates_later(struct prologue *p)
 {
-	unsigned copies = 0; // a bit for each register that has been given the stack pointer
-	for (struct x86_instruction instruction; take(p, &instruction);) {
+	for (struct x86_instruction instruction; p->has_frame_pointer && take(p, &instruction);) {
 		int operation = x86_plain_opcode(&instruction) & ~2;
-		if (operation == 0x29 && destination(&instruction) == X86_SP)
-			return true;
-		if (operation != 0x89 || instruction.has_memory)
+		if (destination(&instruction) != X86_SP)
 			continue;
-		if (source(&instruction) == X86_SP)
-			copies |= 1U << destination(&instruction);
-		else if (destination(&instruction) == X86_SP && source(&instruction) != X86_BP &&
-			 (copies || p->marker_register != X86_NO_REGISTER))
+		// Microsoft's epilogues restore it from other registers than the frame pointer.
+		bool is_move = operation == 0x89 && !instruction.has_memory &&
+			       source(&instruction) != X86_BP && !p->section->is_windows;
+		if (operation == 0x29 || is_move)
 			return true;
 	}
 	return false;
@@ -344,7 +387,7 @@ static unsigned callee_saved(bool is_64, bool is_windows)
 // GCC counts the saved registers as if they filled whole units of the alignment.
 static uint64_t frame_size(const struct prologue *p)
 {
-	if (!p->alignment || !p->aligned_depth || !p->is_allocated)
+	if (!p->alignment || !p->aligned_depth || !(p->is_allocated || p->section->is_from_gcc))
 		return p->depth;
 	uint64_t rounding = p->section->is_from_gcc ? p->alignment - 1 : 0;
 	uint64_t above = (p->aligned_depth + p->word + rounding) & -p->alignment;
