@@ -7,6 +7,13 @@ enum {
 	SP = 31, // or the zero register, by the instruction
 };
 
+static const uint32_t nop = 0xd503201f;
+
+static bool is_literal_load(uint32_t word)
+{
+	return (word & 0x3b000000) == 0x18000000;
+}
+
 static unsigned unless_zero(unsigned reg)
 {
 	return reg == SP ? NO_REGISTER : reg;
@@ -92,7 +99,7 @@ static void decode_control(uint32_t word, uint64_t address, struct operation *op
 		unsigned from = bit_field(word, 5, 5);
 		describe(operation, bit_field(word, 21, 3) == 1 ? DO_CALL : DO_JUMP, NO_REGISTER,
 			 from == SP ? LR : from, 0);
-	} else if (word == 0xd503201f) { // nop
+	} else if (word == nop) {
 		operation->action = DO_NOTHING;
 	} else if ((word & 0xffe00000) == 0xd5200000) { // mrs
 		clobber(operation, word & 31);
@@ -104,7 +111,7 @@ static void decode_memory(uint32_t word, uint64_t address, struct operation *ope
 	unsigned reg = word & 31, base = bit_field(word, 5, 5), size = word >> 30;
 	unsigned kind = bit_field(word, 22, 2);
 	bool is_vector = bit_field(word, 26, 1);
-	if ((word & 0x3b000000) == 0x18000000) { // ldr from a literal
+	if (is_literal_load(word)) {
 		if (size == 3)
 			return;
 		describe(operation, DO_LOAD_LITERAL, is_vector ? NO_REGISTER : unless_zero(reg),
@@ -183,8 +190,32 @@ static bool decode(const struct isa *isa, const struct code *code, struct operat
 	return true;
 }
 
+static bool may_allocate(uint32_t word)
+{
+	unsigned from = bit_field(word, 5, 5);
+	if ((word & 0x3f800000) == 0x11000000) // add, sub
+		return from != SP && from != FP;
+	if ((word & 0x1fe00000) == 0x0b200000) // the same with a register, and cmp
+		return !bit_field(word, 29, 1) || from == SP;
+	return (word & 0x7f800000) == 0x12000000 || (word & 0xffa0f800) == 0x04205000; // and, addvl
+}
+
+static bool skim(const struct code *run, uint64_t *instructions)
+{
+	uint64_t count = 0;
+	for (struct code rest = *run; rest.size >= 4; rest.offset += 4, rest.size -= 4) {
+		uint32_t word = code_word(&rest);
+		if (is_literal_load(word) || ((word & 31) == SP && may_allocate(word)))
+			return false;
+		count += word != nop;
+	}
+	*instructions += count;
+	return true;
+}
+
 static const struct risc aarch64 = {
 	.decode = decode,
+	.skim = skim,
 	.stack_pointer = SP,
 	.global_pointer = NO_REGISTER,
 	.helper_link = NO_REGISTER,

@@ -59,6 +59,11 @@ struct risc {
 	// Fills in an operation that is DO_OTHER with no registers, for the instruction at the
 	// start of code. False if it does not fit.
 	bool (*decode)(const struct isa *, const struct code *code, struct operation *operation);
+	// A quick way to add up the instructions of a run. False if it meets one that may allocate
+	// at run
+	// time or use data in the code, for which the function must be decoded in full. May be
+	// NULL.
+	bool (*skim)(const struct code *run, uint64_t *instructions);
 	// How far the named function lowers the stack pointer for its caller. May be NULL.
 	uint64_t (*saved_by)(const struct isa *, const char *callee);
 	uint8_t stack_pointer;

@@ -183,7 +183,8 @@ static bool is_alloca(const struct risc_walk *walk, struct value result)
 	const struct operation *operation = &walk->operation;
 	unsigned stack_pointer = walk->isa->risc->stack_pointer;
 	if (operation->action == DO_COMPARE && operation->from == stack_pointer)
-		return risc_register(walk, operation->other).holds == HOLDS_ALLOCA;
+		return risc_register(walk, operation->other).holds != HOLDS_STACK &&
+		       operation->other != NO_REGISTER;
 	return operation->to == stack_pointer && operation->action < DO_ACCESS &&
 	       result.holds == HOLDS_ALLOCA;
 }
@@ -214,12 +215,23 @@ static void read_prologue(struct frame_reader *frame, struct risc_walk *walk)
 			  (struct value){ HOLDS_STACK, -frame->depth });
 }
 
+static bool skim(const struct risc *risc, const struct code *function, uint64_t *instructions)
+{
+	struct code run;
+	for (struct runs runs = runs_of(function); next_run(&runs, &run);)
+		if (!risc->skim || !risc->skim(&run, instructions))
+			return false;
+	return true;
+}
+
 static struct code_figures measure_function(const struct isa *isa, const struct code *function)
 {
 	struct risc_walk walk;
 	struct frame_reader frame = { 0 };
-	uint64_t instructions = 0;
-	for (risc_walk_start(&walk, isa, function); risc_walk_on(&walk); instructions++) {
+	uint64_t skimmed = 0, walked = 0;
+	bool is_skimmed = skim(isa->risc, function, &skimmed);
+	risc_walk_start(&walk, isa, function);
+	for (; !(is_skimmed && frame.is_over) && risc_walk_on(&walk); walked++) {
 		frame.is_dynamic |= walk.operation.action == DO_SCALE_STACK;
 		if (!frame.is_over) {
 			read_prologue(&frame, &walk);
@@ -230,7 +242,7 @@ static struct code_figures measure_function(const struct isa *isa, const struct 
 		}
 	}
 	bool has_frame = !frame.is_unknown && frame.omitted <= frame.depth;
-	return (struct code_figures){ .instructions = instructions,
+	return (struct code_figures){ .instructions = is_skimmed ? skimmed : walked,
 				      .frame = has_frame ? frame.depth - frame.omitted : 0,
 				      .has_frame = has_frame,
 				      .dynamic_frame = frame.is_dynamic };

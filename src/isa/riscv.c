@@ -231,6 +231,11 @@ static uint8_t length_of(uint8_t first_byte)
 	return (first_byte & 0x3f) == 0x1f ? 6 : (first_byte & 0x7f) == 0x3f ? 8 : 4;
 }
 
+static bool is_nop(uint32_t bits)
+{
+	return bits == 0x0001 || bits == OP_IMM;
+}
+
 // Instructions are little-endian whatever the data is.
 static bool decode(const struct isa *isa, const struct code *code, struct operation *operation)
 {
@@ -241,12 +246,38 @@ static bool decode(const struct isa *isa, const struct code *code, struct operat
 	bool is_compressed = operation->length == 2;
 	uint32_t bits = operation->bits = (uint32_t)(is_compressed ? load_integer(bytes, 2, false)
 								   : load_integer(bytes, 4, false));
-	if (bits == 0x0001 || bits == OP_IMM) // c.nop, nop
+	if (is_nop(bits))
 		operation->action = DO_NOTHING;
 	else if (is_compressed)
 		decode_compressed(isa, bits, code_address(code), operation);
 	else
 		decode_full(isa, bits, code_address(code), operation);
+	return true;
+}
+
+// Whether it sets the stack pointer from a register other than itself and the frame pointer.
+static bool may_allocate(uint32_t bits)
+{
+	unsigned from = bit_field(bits, 15, 5);
+	return (bits & 0xff83) == 0x8102 || (bits & 0xfff) == (SP << 7 | OP_REGISTERS) ||
+	       ((bits & 0xfff) == (SP << 7 | OP_IMM) && from != SP && from != S0);
+}
+
+static bool skim(const struct code *run, uint64_t *instructions)
+{
+	const uint8_t *bytes = run->section->bytes + run->offset;
+	uint64_t count = 0;
+	for (size_t at = 0; at + 2 <= run->size;) {
+		uint32_t low = (uint32_t)bytes[at + 1] << 8 | bytes[at], is_full = (low & 3) == 3;
+		uint32_t high =
+			at + 4 <= run->size ? (uint32_t)bytes[at + 3] << 8 | bytes[at + 2] : 0;
+		uint32_t bits = low | (high << 16 & -is_full);
+		if ((low & 0x1f) == 0x1f || may_allocate(bits))
+			return false;
+		at += 2 + 2 * is_full;
+		count += at <= run->size && !is_nop(bits);
+	}
+	*instructions += count;
 	return true;
 }
 
@@ -265,6 +296,7 @@ static uint64_t saved_by(const struct isa *isa, const char *callee)
 
 static const struct risc riscv = {
 	.decode = decode,
+	.skim = skim,
 	.saved_by = saved_by,
 	.helper_link = T0,
 	.stack_pointer = SP,

@@ -27,6 +27,7 @@ enum role {
 	ROLE_FROM_REGISTER, // mov or sub
 	ROLE_FROM_CONSTANT, // arithmetic with an immediate
 	ROLE_LEA,
+	ROLE_ADD_TO_STACK, // lowers it if the immediate is negative
 };
 
 // All that matters of an instruction that is partly read. Zeroed, it is the start of one.
@@ -42,7 +43,10 @@ enum {
 	ROW_MASK = 0xffff,
 	COUNTER_BITS = 16,
 	MAX_STEPS = (1 << COUNTER_BITS) - 1,
-	LANES = 6,
+	LANES = 5,	    // as many as fit in the registers of an x86-64 host
+	PREFETCH_AHEAD = 4, // functions
+	PREFETCH_SIZE = 512,
+	CACHE_LINE = 64,
 };
 #define COUNTED (UINT64_C(1) << 16)
 #define LOWERS_STACK (COUNTED << COUNTER_BITS)
@@ -54,7 +58,9 @@ static struct state await_tail(unsigned tail, enum role role, uint64_t *events)
 {
 	if (tail)
 		return (struct state){ .phase = AT_TAIL,
-				       .role = role == ROLE_NOP ? ROLE_NOP : ROLE_PLAIN,
+				       .role = role == ROLE_NOP || role == ROLE_ADD_TO_STACK
+						       ? (uint8_t)role
+						       : ROLE_PLAIN,
 				       .tail = (uint8_t)tail };
 	*events += role == ROLE_NOP ? 0 : COUNTED;
 	return (struct state){ 0 };
@@ -67,8 +73,10 @@ static struct state after_modrm(struct state state, uint8_t byte, uint64_t *even
 	bool is_to_stack = mode == 3 && low == X86_SP;
 	if (state.role == ROLE_FROM_REGISTER && is_to_stack)
 		*events += SETS_STACK;
+	if (state.role == ROLE_FROM_CONSTANT && is_to_stack && reg == ARITHMETIC_ADD)
+		return await_tail(tail, ROLE_ADD_TO_STACK, events);
 	if ((state.role == ROLE_FROM_CONSTANT && is_to_stack) ||
-	    (state.role == ROLE_LEA && reg == X86_SP))
+	    (state.role == ROLE_LEA && reg == X86_SP && low == X86_SP))
 		*events += LOWERS_STACK;
 	if (mode == 3)
 		return await_tail(tail, state.role, events);
@@ -86,12 +94,10 @@ static enum role role_of(struct state state, uint8_t opcode, enum x86_form form)
 		return ROLE_NOP;
 	if (x86_is_test_form(form))
 		return ROLE_TEST;
-	if (state.map != MAP_PRIMARY)
+	if (state.map != MAP_PRIMARY || state.prefixes & REX_B)
 		return ROLE_PLAIN;
 	if (opcode == 0x8d)
 		return ROLE_LEA;
-	if (state.prefixes & REX_B)
-		return ROLE_PLAIN;
 	if (opcode == 0x29 || opcode == 0x89)
 		return ROLE_FROM_REGISTER;
 	return opcode == 0x81 || opcode == 0x83 ? ROLE_FROM_CONSTANT : ROLE_PLAIN;
@@ -177,6 +183,8 @@ static struct state advance(struct state state, uint8_t byte, uint64_t *events)
 		return await_tail(state.tail + ((byte & 7) == X86_BP ? 4U : 0U), state.role,
 				  events);
 	default:
+		if (state.role == ROLE_ADD_TO_STACK && state.tail == 1 && byte >= 0x80)
+			*events += LOWERS_STACK;
 		return await_tail(state.tail - 1U, state.role, events);
 	}
 }
@@ -234,6 +242,13 @@ static void run_lanes(struct lane *lanes, size_t busy, size_t length)
 	}
 }
 
+// Lanes that come and go are too many streams for the processor to foresee.
+static void prefetch(const struct code *function)
+{
+	for (size_t at = 0; at < MIN(function->size, (size_t)PREFETCH_SIZE); at += CACHE_LINE)
+		__builtin_prefetch(function->section->bytes + function->offset + at);
+}
+
 void x86_count(const struct code *functions, size_t count, x86_tally_sink *sink, void *context)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -242,6 +257,7 @@ void x86_count(const struct code *functions, size_t count, x86_tally_sink *sink,
 	for (size_t started = 0, busy = 0; started < count || busy;) {
 		for (; busy < LANES && started < count; started++) {
 			const struct code *function = &functions[started];
+			prefetch(&functions[MIN(started + PREFETCH_AHEAD, count - 1)]);
 			lanes[busy++] =
 				(struct lane){ .next = function->section->bytes + function->offset,
 					       .left = function->size,

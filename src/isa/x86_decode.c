@@ -1,5 +1,7 @@
 #include "isa/x86_decode.h"
 
+#include <endian.h>
+
 #include "base/cursor.h"
 
 // clang-format off
@@ -95,34 +97,32 @@ unsigned x86_add_prefix(unsigned prefixes, uint8_t byte)
 
 unsigned x86_immediate_size(enum x86_form form, unsigned prefixes, bool is_64)
 {
-	unsigned sized = (prefixes & (PREFIX_OPERAND_SIZE | REX_W)) == PREFIX_OPERAND_SIZE ? 2 : 4;
-	switch (form) {
-	case FORM_BYTE:
-	case FORM_REGISTER:
-	case FORM_MODRM_BYTE:
-	case FORM_TEST_BYTE:
-		return 1;
-	case FORM_WORD:
-		return 2;
-	case FORM_ENTER:
-		return 3;
-	case FORM_MODRM_LONG:
-		return 4;
-	case FORM_SIZED:
-	case FORM_MODRM_SIZED:
-	case FORM_TEST_SIZED:
-		return sized;
-	case FORM_FULL:
-		return prefixes & REX_W ? 8 : sized;
-	case FORM_FAR:
-		return sized + 2;
-	case FORM_ADDRESS:
+	enum {
+		SIZED = 0x80
+	}; // two bytes fewer with a 16-bit operand
+	static const uint8_t usual_sizes[128] = {
+		[FORM_BYTE] = 1,
+		[FORM_REGISTER] = 1,
+		[FORM_MODRM_BYTE] = 1,
+		[FORM_TEST_BYTE] = 1,
+		[FORM_WORD] = 2,
+		[FORM_ENTER] = 3,
+		[FORM_MODRM_LONG] = 4,
+		[FORM_SIZED] = 4 | SIZED,
+		[FORM_MODRM_SIZED] = 4 | SIZED,
+		[FORM_TEST_SIZED] = 4 | SIZED,
+		[FORM_FULL] = 4 | SIZED,
+		[FORM_FAR] = 6 | SIZED,
+	};
+	if (form == FORM_FULL && prefixes & REX_W)
+		return 8;
+	if (form == FORM_ADDRESS)
 		return (is_64 ? 8U : 4U) / (prefixes & PREFIX_ADDRESS_SIZE ? 2 : 1);
-	case FORM_BIT_FIELD:
+	if (form == FORM_BIT_FIELD)
 		return prefixes & (PREFIX_OPERAND_SIZE | PREFIX_REPEAT) ? 2 : 0;
-	default:
-		return 0;
-	}
+	unsigned size = usual_sizes[form] % SIZED;
+	bool is_16_bit = (prefixes & (PREFIX_OPERAND_SIZE | REX_W)) == PREFIX_OPERAND_SIZE;
+	return is_16_bit && usual_sizes[form] & SIZED ? size - 2 : size;
 }
 
 unsigned x86_evex_prefixes(uint8_t payload)
@@ -197,13 +197,18 @@ static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64
 	}
 }
 
-static inline int64_t load_signed(const uint8_t *bytes, unsigned size)
+// The field ends within room bytes. Where there is room for eight, its size costs no branch.
+static inline int64_t load_signed(const uint8_t *bytes, unsigned size, size_t room)
 {
-	if (size == 1)
-		return sign_extend(*bytes, 8);
-	if (size == 4)
-		return sign_extend(load_integer(bytes, 4, false), 32);
-	return size ? sign_extend(load_integer(bytes, size, false), 8 * size) : 0;
+	uint64_t value;
+	if (room >= sizeof(value)) {
+		memcpy(&value, bytes, sizeof(value));
+		value = le64toh(value);
+	} else {
+		value = load_integer(bytes, size, false);
+	}
+	unsigned spare = (64 - 8 * size) % 64;
+	return (int64_t)(value << spare) >> spare & -(int64_t)(size != 0);
 }
 
 bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instruction *out)
@@ -240,7 +245,8 @@ bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instru
 	out->length = at + out->displacement_size + out->immediate_size;
 	if (out->length > size)
 		return false;
-	out->displacement = load_signed(bytes + at, out->displacement_size);
-	out->immediate = load_signed(bytes + at + out->displacement_size, out->immediate_size);
+	out->displacement = load_signed(bytes + at, out->displacement_size, size - at);
+	at += out->displacement_size;
+	out->immediate = load_signed(bytes + at, out->immediate_size, size - at);
 	return true;
 }

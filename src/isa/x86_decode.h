@@ -63,6 +63,13 @@ enum x86_register {
 	X86_NO_REGISTER,
 };
 
+// The extensions of opcodes 81 and 83.
+enum {
+	ARITHMETIC_ADD = 0,
+	ARITHMETIC_AND = 4,
+	ARITHMETIC_SUB = 5,
+};
+
 struct x86_instruction {
 	size_t length; // the immediate comes last, and the displacement just before it
 	int64_t displacement, immediate;

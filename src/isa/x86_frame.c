@@ -3,6 +3,7 @@
 // argument, and no part of the frame.
 #include "isa/x86_frame.h"
 
+#include "base/cursor.h"
 #include "isa/addresses.h"
 #include "isa/x86_decode.h"
 
@@ -11,20 +12,20 @@ enum {
 	PROBE_INTERVAL = 4096,
 	// A register set up for a probe is used within this many instructions.
 	PROBE_REACH = 8,
-};
-
-// The extensions of opcodes 81 and 83.
-enum {
-	ARITHMETIC_ADD = 0,
-	ARITHMETIC_AND = 4,
-	ARITHMETIC_SUB = 5,
+	// A profiling call, as to __fentry__, comes before the prologue and within this many bytes.
+	PROFILING_REACH = 40,
 };
 
 struct prologue {
 	const struct code_section *section;
-	const uint8_t *next, *end;
+	const uint8_t *start, *next, *end;
 	bool is_64;
 	unsigned word;
+
+	// Before the prologue: the offset of the furthest place that a branch goes to, and whether
+	// the way here has always been to fall through.
+	uint64_t reach;
+	bool has_jumped;
 
 	uint64_t depth;	      // how far the stack pointer has been lowered
 	uint64_t saved_depth; // the part of that which holds saved registers
@@ -203,7 +204,26 @@ static bool call(struct prologue *p, const struct x86_instruction *instruction)
 	// GCC allocates two words by pushing one register twice.
 	if (p->doubtful_pushes > (p->is_repeated ? 2 : 1))
 		return end_at_arguments(p);
+	// Code that calls with no prologue is a part split off a function, and uses that one's
+	// frame. The exceptions are profiling, and __morestack, whose call is followed by a return.
+	return !p->depth &&
+	       (p->has_jumped || p->next - p->start <= PROFILING_REACH || peek(p, 0) == 0xc3);
+}
+
+static bool branch(struct prologue *p, int64_t distance)
+{
+	uint64_t target = (uint64_t)(p->next - p->start) + (uint64_t)distance;
+	if (target < (uint64_t)(p->end - p->start))
+		p->reach = MAX(p->reach, target);
 	return !p->depth;
+}
+
+// There is no prologue in what cannot be reached from the entry.
+static bool leave_block(struct prologue *p)
+{
+	p->has_jumped = true;
+	return !p->depth && (p->reach >= (uint64_t)(p->next - p->start) ||
+			     p->next - p->start <= PROFILING_REACH);
 }
 
 static bool add_constant(struct prologue *p, unsigned reg, uint64_t value)
@@ -278,8 +298,8 @@ static bool between_registers(struct prologue *p, const struct x86_instruction *
 		if (!p->is_probed || other == X86_NO_REGISTER || other != p->marker_register)
 			return true;
 		p->depth = p->marker_depth;
-		struct x86_instruction branch;
-		return take(p, &branch);
+		struct x86_instruction loop;
+		return take(p, &loop);
 	}
 	if (to != X86_SP) {
 		if (to == p->constant_register)
@@ -346,19 +366,45 @@ static bool follow(struct prologue *p, const struct x86_instruction *instruction
 		}
 		if (extension == 6)
 			return push_value(p);
-		return extension == 2 ? call(p, instruction) : extension < 2 || !p->depth;
-	case 0x58 ... 0x5f:
+		if (extension == 2)
+			return call(p, instruction);
+		if (extension == 4 && instruction->base != X86_IP)
+			p->reach = UINT64_MAX; // a switch may go anywhere
+		return extension < 2 || leave_block(p);
 	case 0x70 ... 0x7f:
 	case 0x0f80 ... 0x0f8f:
-	case 0xc2:
-	case 0xc3:
-	case 0xc9:
+		return branch(p, instruction->immediate);
 	case 0xe9:
 	case 0xeb:
+		return branch(p, instruction->immediate) && leave_block(p);
+	case 0xc2:
+	case 0xc3:
+		return leave_block(p);
+	case 0x58 ... 0x5f: // pop
+	case 0xc9:	    // leave
 		return !p->depth;
 	default:
 		return true;
 	}
+}
+
+// Most of most prologues is pushes and a subtraction, which are quicker to match than to decode.
+static bool step(struct prologue *p)
+{
+	const uint8_t *at = p->next;
+	if (p->is_64 && p->end - at >= 4) {
+		unsigned is_extended = at[0] == 0x41;
+		if ((at[is_extended] & 0xf8) == 0x50) {
+			p->next += is_extended + 1;
+			return push_register(p, (at[is_extended] & 7U) | is_extended << 3);
+		}
+		if (memcmp(at, "\x48\x83\xec", 3) == 0) {
+			p->next += 4;
+			return allocate(p, (uint64_t)sign_extend(at[3], 8));
+		}
+	}
+	struct x86_instruction instruction;
+	return take(p, &instruction) && follow(p, &instruction);
 }
 
 // alloca subtracts a register from the stack pointer, or works on a copy and moves that back.
@@ -399,6 +445,7 @@ void x86_read_frame(const struct code *function, bool is_64, bool may_be_dynamic
 {
 	const uint8_t *start = function->section->bytes + function->offset;
 	struct prologue p = { .section = function->section,
+			      .start = start,
 			      .next = start,
 			      .end = start + function->size,
 			      .is_64 = is_64,
@@ -406,8 +453,7 @@ void x86_read_frame(const struct code *function, bool is_64, bool may_be_dynamic
 			      .unsaved = callee_saved(is_64, function->section->is_windows),
 			      .constant_register = X86_NO_REGISTER,
 			      .marker_register = X86_NO_REGISTER };
-	struct x86_instruction instruction;
-	while (take(&p, &instruction) && follow(&p, &instruction))
+	while (step(&p))
 		;
 	figures->has_frame = !p.is_unknown && !(frame_size(&p) >> 48);
 	figures->frame = figures->has_frame ? frame_size(&p) : 0;
