@@ -159,6 +159,13 @@ static void release(void *resource, size_t size)
 const struct isa *isa_from_libopcodes(unsigned elf_machine, unsigned address_bits,
 				      uint32_t elf_flags, bool big_endian, struct arena *arena)
 {
+	// Only a symbol tells which functions are in MIPS16 or microMIPS, and a count would be
+	// wrong.
+	enum {
+		MIPS_COMPRESSED_SETS = 0x06000000
+	};
+	if (elf_machine == EM_MIPS && elf_flags & MIPS_COMPRESSED_SETS)
+		return NULL;
 	struct borrowed_isa *self = ARENA_NEW(arena, struct borrowed_isa);
 	if (!self || !(self->info = ARENA_NEW(arena, struct disassemble_info)))
 		return NULL;

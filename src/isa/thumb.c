@@ -206,6 +206,8 @@ static void decode_wide_control(uint32_t word, uint64_t pc, struct operation *op
 {
 	uint32_t sign = bit_field(word, 26, 1), low = 2 * bit_field(word, 0, 11);
 	uint32_t j1 = bit_field(word, 13, 1), j2 = bit_field(word, 11, 1);
+	if ((word & 0x5001) == 0x4001) // the loop instructions of Armv8.1-M
+		return;
 	if (word & 0x5000) { // b, bl, blx
 		uint32_t distance = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 |
 				    bit_field(word, 16, 10) << 12 | low;

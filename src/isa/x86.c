@@ -11,11 +11,10 @@ struct walk {
 	struct code code; // shrinks when a table is found
 	size_t offset;	  // of the current instruction in the section
 	struct x86_instruction instruction;
-	// For position-independent i386 code: the registers that have held the address of the
-	// global offset table, and whether the current instruction is the one that forms it.
-	unsigned table_registers;
-	bool forms_table_address;
-	unsigned since_call;
+	// For position-independent i386 code, which works out the address of the global offset
+	// table.
+	bool forms_table_address; // the current instruction does
+	bool has_table_address, has_frame_pointer, is_after_call;
 };
 
 static bool is_64(const struct isa *isa)
@@ -46,8 +45,7 @@ static bool is_padding(const struct walk *walk)
 		return true;
 	return !is_64(walk->isa) && x86_plain_opcode(in) == 0x8d && in->reg >= X86_SI &&
 	       in->base == in->reg && in->index == X86_NO_REGISTER && in->displacement_size &&
-	       !in->displacement && !(walk->table_registers >> in->base & 1) &&
-	       !is_relocated(walk->code.section, displacement_offset(walk));
+	       !in->displacement && !is_relocated(walk->code.section, displacement_offset(walk));
 }
 
 static bool may_hold_tables(const struct isa *isa, const struct code_section *section)
@@ -96,19 +94,16 @@ static void stop_before_table(struct walk *walk)
 }
 
 // The address is formed by a call, perhaps a pop, and the addition of a 32-bit constant.
-static void find_table_register(struct walk *walk)
+static void find_table_address(struct walk *walk)
 {
 	const struct x86_instruction *in = &walk->instruction;
 	int opcode = x86_plain_opcode(in);
-	bool is_addition = opcode == 0x05 || (opcode == 0x81 && in->reg == 0 && !in->has_memory);
-	unsigned reg = opcode == 0x05 ? X86_AX : in->rm;
-	walk->forms_table_address = is_addition && walk->since_call == 1 && reg != X86_SP;
-	if (walk->forms_table_address)
-		walk->table_registers |= 1U << reg;
-	if (opcode == 0xe8)
-		walk->since_call = 1;
-	else if ((opcode & ~7) != 0x58)
-		walk->since_call = 0;
+	bool is_addition = opcode == 0x05 || (opcode == 0x81 && in->reg == ARITHMETIC_ADD &&
+					      !in->has_memory && in->rm != X86_SP);
+	walk->forms_table_address = is_addition && walk->is_after_call;
+	walk->has_table_address |= walk->forms_table_address;
+	walk->has_frame_pointer |= opcode == 0x89 && in->reg == X86_SP && in->rm == X86_BP;
+	walk->is_after_call = opcode == 0xe8 || (walk->is_after_call && (opcode & ~7) == 0x58);
 }
 
 static struct walk walk_over(const struct isa *isa, const struct code *function)
@@ -136,7 +131,7 @@ static bool walk_on(struct walk *walk)
 	if (may_hold_tables(walk->isa, section))
 		stop_before_table(walk);
 	if (!is_64(walk->isa) && !section->is_windows)
-		find_table_register(walk);
+		find_table_address(walk);
 	return true;
 }
 
@@ -204,8 +199,8 @@ static int relative_opcode(const struct x86_instruction *in)
 static bool may_be_table_relative(const struct walk *walk)
 {
 	const struct x86_instruction *in = &walk->instruction;
-	return walk->table_registers && in->displacement_size == 4 && in->base < X86_REGISTERS &&
-	       in->base != X86_SP && (in->base != X86_BP || walk->table_registers >> X86_BP & 1);
+	return walk->has_table_address && in->displacement_size == 4 && in->base < X86_REGISTERS &&
+	       in->base != X86_SP && !(in->base == X86_BP && walk->has_frame_pointer);
 }
 
 // An address hashes as 0, which is what an object file has in its place.
@@ -217,6 +212,11 @@ static uint64_t without_address(const struct walk *walk, int64_t field, size_t s
 					(size == 4 && is_in_image(section, (uint32_t)value)) ||
 					is_relocated(section, offset));
 	return is_address ? 0 : value;
+}
+
+static uint64_t hash_address_load(uint64_t hash, unsigned reg)
+{
+	return hash_mix(hash, OPCODE_LEA | reg << 8);
 }
 
 static uint64_t hash_instruction(uint64_t hash, const struct walk *walk)
@@ -235,12 +235,11 @@ static uint64_t hash_instruction(uint64_t hash, const struct walk *walk)
 		if (opcode == 0xff && (in->reg == 2 || in->reg == 4))
 			return hash_mix(hash, in->reg == 2 ? OPCODE_CALL : OPCODE_JUMP);
 		if (opcode == 0x8b || opcode == OPCODE_LEA)
-			return hash_mix(hash,
-					OPCODE_LEA | in->reg << 8 | (in->prefixes & REX_W) << 16);
+			return hash_address_load(hash, in->reg);
 	}
 	// Another thing that it may make of such a load.
 	if (opcode == 0xc7 && !in->has_memory && !immediate)
-		return hash_mix(hash, OPCODE_LEA | in->rm << 8 | (in->prefixes & REX_W) << 16);
+		return hash_address_load(hash, in->rm);
 	hash = hash_bytes(hash, walk->code.section->bytes + walk->offset,
 			  displacement_offset(walk) - walk->offset);
 	return hash_mix(hash_mix(hash, displacement), walk->forms_table_address ? 0 : immediate);

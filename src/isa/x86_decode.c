@@ -24,19 +24,19 @@
 	"p.pp..ST......MM"
 
 // Each enum x86_form by opcode, sixteen to a row. The rows apart are those that 64-bit mode changes.
-static const char primary_32[] = PRIMARY_MAP(
+static const uint8_t primary_32[] = PRIMARY_MAP(
 	"................",
 	"BZBBMMMMMMMMMMMM",
 	"..........f.....",
 	"MMMMbb..MMMMMMMM",
 	"bbbbbbbbzzfb....");
-static const char primary_64[] = PRIMARY_MAP(
+static const uint8_t primary_64[] = PRIMARY_MAP(
 	"pppppppppppppppp",
 	"BZ.BMMMMMMMMMMMM",
 	"................",
 	"MMMM....MMMMMMMM",
 	"bbbbbbbbzz.b....");
-static const char map_0f[] =
+static const uint8_t map_0f[] =
 	"MMMM.........M.B"
 	"MMMMMMMMMMMMMMMM"
 	"rrrrr.r.MMMMMMMM"
@@ -170,8 +170,8 @@ static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64
 		       bool is_16_bit_address, struct x86_instruction *out)
 {
 	unsigned modrm = next_byte(bytes, size, at), mode = modrm >> 6, low = modrm & 7;
-	unsigned high_base = (out->prefixes & REX_B) << 3;
-	out->reg = (uint8_t)((modrm >> 3 & 7) | (out->prefixes & REX_R) << 1);
+	unsigned high_base = out->prefixes & REX_B ? 8 : 0;
+	out->reg = (uint8_t)((modrm >> 3 & 7) | (out->prefixes & REX_R ? 8 : 0));
 	if (mode == 3) {
 		out->rm = (uint8_t)(low | high_base);
 		return;
@@ -184,7 +184,7 @@ static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64
 	bool has_sib = low == X86_SP;
 	if (has_sib) {
 		unsigned sib = next_byte(bytes, size, at);
-		unsigned index = (sib >> 3 & 7) | (out->prefixes & REX_X) << 2;
+		unsigned index = (sib >> 3 & 7) | (out->prefixes & REX_X ? 8 : 0);
 		out->index = (uint8_t)(index == X86_SP ? X86_NO_REGISTER : index);
 		low = sib & 7;
 	}
@@ -213,7 +213,7 @@ static inline int64_t load_signed(const uint8_t *bytes, unsigned size, size_t ro
 
 bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instruction *out)
 {
-	const char *primary = is_64 ? primary_64 : primary_32;
+	const uint8_t *primary = is_64 ? primary_64 : primary_32;
 	size_t at = 0;
 	unsigned prefixes = 0;
 	uint8_t byte;

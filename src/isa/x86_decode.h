@@ -118,7 +118,7 @@ static inline int x86_plain_opcode(const struct x86_instruction *instruction)
 // The register in the low bits of an opcode such as push.
 static inline unsigned x86_opcode_register(const struct x86_instruction *instruction)
 {
-	return (instruction->opcode & 7U) | (instruction->prefixes & REX_B) << 3;
+	return (instruction->opcode & 7U) | (instruction->prefixes & REX_B ? 8U : 0U);
 }
 
 // False if the instruction does not end within size bytes. An undefined opcode gets some length.

@@ -1,0 +1,18 @@
+check_PROGRAMS += tests/unit/isa_addresses
+tests_unit_isa_addresses_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_isa_addresses_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/isa_random
+tests_unit_isa_random_SOURCES = tests/unit/isa_random.c tests/fuzz/isa.c
+tests_unit_isa_random_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_isa_random_LDADD = $(UNIT_LIBS)
+
+if HAVE_BFD
+check_PROGRAMS += tests/unit/isa_x86 tests/unit/isa_risc
+tests_unit_isa_x86_SOURCES = tests/unit/isa_x86.c tests/unit/isa_oracle.h
+tests_unit_isa_x86_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_isa_x86_LDADD = $(UNIT_LIBS)
+tests_unit_isa_risc_SOURCES = tests/unit/isa_risc.c tests/unit/isa_oracle.h
+tests_unit_isa_risc_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_isa_risc_LDADD = $(UNIT_LIBS)
+endif

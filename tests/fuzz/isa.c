@@ -1,0 +1,78 @@
+// Takes any bytes as a function of each built-in processor. The first few choose what the file
+// would tell about the section.
+#include "isa/isa.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum {
+	SETTINGS_SIZE = 4,
+	ADDRESS = 0x10000,
+};
+
+static const char *name_callee(const struct code_section *section, uint64_t offset, uint64_t target)
+{
+	static const char *const names[] = { NULL,	 "__riscv_save_4",  "OUTLINED_FUNCTION_1",
+					     "__chkstk", "__gnu_mcount_nc", "other" };
+	(void)target;
+	if (offset >= section->size)
+		abort();
+	return names[offset / 2 % COUNT_OF(names)];
+}
+
+static void check_reference(void *context, uint64_t offset, uint64_t target)
+{
+	const struct code *function = context;
+	(void)target;
+	if (offset - function->offset >= function->size)
+		abort();
+}
+
+static void examine(const struct isa *isa, struct code *functions, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		isa->references(isa, &functions[i], check_reference, &functions[i]);
+		if (isa->fingerprint)
+			isa->fingerprint(isa, &functions[i]);
+		struct code_figures figures = { 0 };
+		if (isa->measure)
+			isa->measure(isa, &functions[i], 1, &figures);
+		if (figures.instructions > functions[i].size ||
+		    (figures.frame && !figures.has_frame))
+			abort();
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const struct isa *const isas[] = { &isa_x86_64, &isa_i386,    &isa_aarch64,
+						  &isa_arm,    &isa_riscv32, &isa_riscv64,
+						  &isa_amdgpu };
+	if (size < SETTINGS_SIZE)
+		return 0;
+	unsigned flags = data[0];
+	size -= SETTINGS_SIZE;
+	const struct code_mark marks[] = { { data[2], data[1] % 3 },
+					   { data[2] + data[3], data[1] / 3 % 3 } };
+	const struct code_section section = {
+		.bytes = data + SETTINGS_SIZE,
+		.size = size,
+		.address = ADDRESS,
+		.big_endian_code = flags & 1,
+		.big_endian_data = flags & 1,
+		.is_windows = flags & 2,
+		.is_from_gcc = flags & 4,
+		.marks = marks,
+		.mark_count = flags & 8 ? COUNT_OF(marks) : 0,
+		.global_offset_table = ADDRESS,
+		.callee_name = flags & 16 ? name_callee : NULL,
+		.image_start = flags & 32 ? ADDRESS : 0,
+		.image_end = flags & 32 ? ADDRESS + size : 0,
+	};
+	enum code_kind kind = flags & 64 ? CODE_THUMB : CODE_NORMAL;
+	size_t split = flags & 128 ? size / 2 : 0;
+	struct code functions[] = { { &section, 0, split, kind },
+				    { &section, split, size - split, kind } };
+	for (size_t i = 0; i < COUNT_OF(isas); i++)
+		examine(isas[i], functions, COUNT_OF(functions));
+	return 0;
+}
