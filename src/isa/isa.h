@@ -88,5 +88,7 @@ struct isa {
 };
 
 extern const struct isa isa_x86_64, isa_i386, isa_aarch64, isa_arm, isa_riscv32, isa_riscv64;
+// For RV32 files that have the flag EF_RISCV_RVE.
+extern const struct isa isa_riscv32e;
 // Has references only; its measure is NULL.
 extern const struct isa isa_amdgpu;

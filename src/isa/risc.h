@@ -65,7 +65,7 @@ struct risc {
 	// NULL.
 	bool (*skim)(const struct code *run, uint64_t *instructions);
 	// How far the named function lowers the stack pointer for its caller. May be NULL.
-	uint64_t (*saved_by)(const struct isa *, const char *callee);
+	uint64_t (*saved_by)(const struct isa *, const char *callee, bool is_from_gcc);
 	uint8_t stack_pointer;
 	uint8_t global_pointer;	 // or NO_REGISTER
 	uint32_t frame_pointers; // a bit for each register that may serve as one

@@ -121,7 +121,9 @@ static bool is_ordinary_call(struct frame_reader *frame, struct risc_walk *walk,
 		walk->operation.from == NO_REGISTER ? walk->offset : walk->previous_offset;
 	uint64_t address = wrap_address(walk->isa, target.number);
 	const char *name = callee_name(walk->function->section, offset, address);
-	uint64_t saved = name && is_helper ? risc->saved_by(walk->isa, name) : 0;
+	uint64_t saved = name && is_helper ? risc->saved_by(walk->isa, name,
+							    walk->function->section->is_from_gcc)
+					   : 0;
 	struct code callee;
 	if (saved) {
 		frame->depth += saved;

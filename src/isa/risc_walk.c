@@ -265,11 +265,9 @@ void risc_apply(struct risc_walk *walk, struct value result)
 		walk->registers.known &= ~risc->call_clobbers;
 	else if (operation->action > DO_CALL)
 		carry_across(walk, operation->action == DO_BRANCH);
-	if (operation->to != NO_REGISTER) {
-		if (operation->action >= DO_ACCESS)
-			result.holds = HOLDS_UNKNOWN;
-		risc_set_register(walk, operation->to, result);
-	}
+	if (operation->action >= DO_ACCESS)
+		result.holds = HOLDS_UNKNOWN;
+	risc_set_register(walk, operation->to, result);
 	if (risc_register(walk, risc->stack_pointer).holds != HOLDS_STACK)
 		risc_set_register(walk, risc->stack_pointer, (struct value){ HOLDS_STACK, 0 });
 }

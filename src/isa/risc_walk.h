@@ -71,6 +71,8 @@ static inline struct value risc_register(const struct risc_walk *walk, unsigned 
 
 static inline void risc_set_register(struct risc_walk *walk, unsigned reg, struct value value)
 {
+	if (reg >= RISC_REGISTERS)
+		return;
 	uint32_t bit = UINT32_C(1) << reg;
 	bool is_incomplete = value.holds == HOLDS_NEAR || value.holds == HOLDS_LITERAL;
 	walk->registers.values[reg] = value;

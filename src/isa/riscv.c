@@ -282,7 +282,7 @@ static bool skim(const struct code *run, uint64_t *instructions)
 }
 
 // -msave-restore calls __riscv_save_N to push ra and N more registers.
-static uint64_t saved_by(const struct isa *isa, const char *callee)
+static uint64_t saved_by(const struct isa *isa, const char *callee, bool is_from_gcc)
 {
 	enum {
 		MOST_SAVED = 12
@@ -291,6 +291,9 @@ static uint64_t saved_by(const struct isa *isa, const char *callee)
 	uint64_t count;
 	if (!span_eat(&rest, "__riscv_save_") || !span_eat_number(&rest, 10, &count))
 		return 0;
+	// The embedded ABI aligns only to a word, and libgcc always saves its three registers.
+	if (isa == &isa_riscv32e)
+		return 4 * (is_from_gcc ? 3 : MIN(count, 2) + 1);
 	return aligned_save_area(isa, (unsigned)MIN(count, MOST_SAVED) + 1);
 }
 
@@ -306,4 +309,5 @@ static const struct risc riscv = {
 };
 
 const struct isa isa_riscv32 = RISC_ISA(&riscv, 32);
+const struct isa isa_riscv32e = RISC_ISA(&riscv, 32);
 const struct isa isa_riscv64 = RISC_ISA(&riscv, 64);

@@ -80,13 +80,12 @@ static void stop_before_table(struct walk *walk)
 	if (in->displacement_size != 4)
 		return;
 	uint64_t table = (uint32_t)in->displacement;
+	bool is_indexed = in->index != X86_NO_REGISTER && section->image_end;
 	if (in->base == X86_IP && x86_plain_opcode(in) == 0x8d)
 		table = next_address(walk) + (uint64_t)in->displacement;
-	else if (in->index == X86_NO_REGISTER)
-		return;
-	else if (is_64(walk->isa) && section->is_windows && section->image_end)
+	else if (is_indexed && is_64(walk->isa) && section->is_windows)
 		table += section->image_start;
-	else if (in->base != X86_NO_REGISTER || !section->image_end)
+	else if (!is_indexed || in->base != X86_NO_REGISTER)
 		return;
 	if (table > next_address(walk) && is_in_function(&walk->code, table) &&
 	    (in->base != X86_IP || is_read_as_table(walk)))

@@ -30,10 +30,10 @@ struct prologue {
 	uint64_t depth;	      // how far the stack pointer has been lowered
 	uint64_t saved_depth; // the part of that which holds saved registers
 	unsigned unsaved;     // a bit for each callee-saved register not yet pushed
-	bool is_allocated, has_frame_pointer, is_unknown;
+	bool is_allocated, has_frame_pointer, is_dynamic, is_unknown;
 	bool is_large;	// what was allocated may be the first page of several
 	bool is_probed; // and it has been touched, so more may follow
-	const uint8_t *after_probe;
+	const uint8_t *after_probe, *after_saves;
 	uint64_t alignment;	// 0 unless the stack is realigned
 	uint64_t aligned_depth; // at which that happened
 
@@ -97,6 +97,7 @@ static void confirm_saves(struct prologue *p)
 {
 	p->saved_depth = p->depth;
 	p->doubtful_pushes = 0;
+	p->after_saves = p->next;
 }
 
 // Each of these gives false if the prologue is over.
@@ -148,6 +149,12 @@ static bool push_register(struct prologue *p, unsigned reg)
 		return true;
 	if (p->is_allocated && !(p->is_probed && p->is_large && misalignment(p)))
 		return end_at_arguments(p);
+	// Where calls need no alignment, only its place tells a push that allocates from an
+	// argument.
+	if (call_alignment(p) == p->word) {
+		bool allocates = p->next - 1 == p->after_saves && reg <= X86_CX;
+		return allocates && allocate(p, p->word);
+	}
 	if (!p->doubtful_pushes++)
 		p->doubtful_register = reg;
 	p->is_repeated = p->doubtful_register == reg;
@@ -169,16 +176,22 @@ static bool has_constant(const struct prologue *p, unsigned reg)
 	return p->constant_register == reg && p->constant_age <= PROBE_REACH;
 }
 
-static bool is_self_allocating_probe(const struct prologue *p, const struct x86_instruction *call)
+// On 32-bit Windows the function that probes the stack also allocates. A call whose callee has no
+// name is taken for one if is_likely.
+static bool is_allocating_call(const struct prologue *p, const struct x86_instruction *call,
+			       bool is_likely)
 {
 	const struct code_section *section = p->section;
-	if (p->is_64 || !section->is_windows)
+	if (p->is_64 || !section->is_windows || x86_plain_opcode(call) != 0xe8)
 		return false;
 	uint64_t end = (uint64_t)(p->next - section->bytes);
 	uint64_t target = section->address + end + (uint64_t)call->immediate;
 	const char *name = callee_name(section, end - call->length, target);
-	return name ? strstr(name, "chkstk") || strstr(name, "alloca")
-		    : p->constant >= PROBE_INTERVAL;
+	if (!name)
+		return is_likely;
+	name += strspn(name, "_");
+	return strcmp(name, "chkstk") == 0 || strcmp(name, "alloca") == 0 ||
+	       starts_with(name, "alloca_probe");
 }
 
 static bool call(struct prologue *p, const struct x86_instruction *instruction)
@@ -197,9 +210,10 @@ static bool call(struct prologue *p, const struct x86_instruction *instruction)
 		if ((peek(p, at) == 0x29 && peek(p, at + 1) == 0xc4) ||
 		    (peek(p, at) == 0x2b && peek(p, at + 1) == 0xe0))
 			return true;
-		if (is_self_allocating_probe(p, instruction))
+		if (is_allocating_call(p, instruction, p->constant >= PROBE_INTERVAL))
 			return allocate(p, p->constant);
 	}
+	p->is_dynamic = is_allocating_call(p, instruction, false);
 	p->constant_register = X86_NO_REGISTER;
 	// GCC allocates two words by pushing one register twice.
 	if (p->doubtful_pushes > (p->is_repeated ? 2 : 1))
@@ -243,6 +257,7 @@ static bool point_into_stack(struct prologue *p, unsigned reg, uint64_t offset)
 		return allocate(p, -offset);
 	if (reg == X86_BP) {
 		p->has_frame_pointer = true;
+		p->after_saves = p->next;
 	} else {
 		p->marker_register = reg;
 		p->marker_depth = p->depth - offset;
@@ -384,6 +399,11 @@ static bool follow(struct prologue *p, const struct x86_instruction *instruction
 	case 0xc9:	    // leave
 		return !p->depth;
 	default:
+		if (instruction->map == MAP_PROMOTED && instruction->opcode == 0xff &&
+		    extension == 6 && !p->is_allocated) { // push2
+			p->depth += 2 * (uint64_t)p->word;
+			confirm_saves(p);
+		}
 		return true;
 	}
 }
@@ -412,6 +432,8 @@ static bool allocates_later(struct prologue *p)
 {
 	for (struct x86_instruction instruction; p->has_frame_pointer && take(p, &instruction);) {
 		int operation = x86_plain_opcode(&instruction) & ~2;
+		if (is_allocating_call(p, &instruction, false))
+			return true;
 		if (destination(&instruction) != X86_SP)
 			continue;
 		// Microsoft's epilogues restore it from other registers than the frame pointer.
@@ -447,6 +469,7 @@ void x86_read_frame(const struct code *function, bool is_64, bool may_be_dynamic
 	struct prologue p = { .section = function->section,
 			      .start = start,
 			      .next = start,
+			      .after_saves = start,
 			      .end = start + function->size,
 			      .is_64 = is_64,
 			      .word = is_64 ? 8 : 4,
@@ -457,5 +480,5 @@ void x86_read_frame(const struct code *function, bool is_64, bool may_be_dynamic
 		;
 	figures->has_frame = !p.is_unknown && !(frame_size(&p) >> 48);
 	figures->frame = figures->has_frame ? frame_size(&p) : 0;
-	figures->dynamic_frame = may_be_dynamic && allocates_later(&p);
+	figures->dynamic_frame = p.is_dynamic || (may_be_dynamic && allocates_later(&p));
 }
