@@ -91,8 +91,17 @@ static void read_outlined(struct frame_reader *frame, struct risc_walk *walk, st
 	callee.size = MIN(callee.size, (size_t)MOST_OUTLINED_BYTES);
 	risc_walk_start(&inner, walk->isa, &callee);
 	inner.registers = walk->registers;
-	while (!frame->is_over && risc_walk_on(&inner) && inner.operation.action < DO_CALL)
-		read_prologue(frame, &inner);
+	const struct frame_reader before = *frame;
+	while (risc_walk_on(&inner) && inner.operation.action <= DO_CALL) {
+		if (inner.operation.action == DO_CALL) {
+			// What it took was for its own return address.
+			*frame = before;
+			frame->is_over = frame->depth > 0;
+			return;
+		}
+		if (!frame->is_over)
+			read_prologue(frame, &inner);
+	}
 	walk->registers = inner.registers;
 }
 

@@ -15,6 +15,8 @@ struct walk {
 	// table.
 	bool forms_table_address; // the current instruction does
 	bool has_table_address, has_frame_pointer, is_after_call;
+	unsigned
+		popped; // a bit for the register that was popped after a call, until it is added to
 };
 
 static bool is_64(const struct isa *isa)
@@ -92,17 +94,28 @@ static void stop_before_table(struct walk *walk)
 		walk->code.size = (size_t)(table - section->address) - walk->code.offset;
 }
 
+static bool adds_wide_constant(const struct x86_instruction *in)
+{
+	int opcode = x86_plain_opcode(in);
+	return opcode == 0x05 ||
+	       (opcode == 0x81 && in->reg == ARITHMETIC_ADD && !in->has_memory && in->rm != X86_SP);
+}
+
 // The address is formed by a call, perhaps a pop, and the addition of a 32-bit constant.
 static void find_table_address(struct walk *walk)
 {
 	const struct x86_instruction *in = &walk->instruction;
 	int opcode = x86_plain_opcode(in);
-	bool is_addition = opcode == 0x05 || (opcode == 0x81 && in->reg == ARITHMETIC_ADD &&
-					      !in->has_memory && in->rm != X86_SP);
-	walk->forms_table_address = is_addition && walk->is_after_call;
+	unsigned to = opcode == 0x05 ? X86_AX : in->rm;
+	walk->forms_table_address =
+		adds_wide_constant(in) && (walk->is_after_call || walk->popped >> to & 1);
+	if (walk->forms_table_address)
+		walk->popped = 0;
+	else if (walk->is_after_call && (opcode & ~7) == 0x58 && !walk->has_table_address)
+		walk->popped = 1U << x86_opcode_register(in);
 	walk->has_table_address |= walk->forms_table_address;
 	walk->has_frame_pointer |= opcode == 0x89 && in->reg == X86_SP && in->rm == X86_BP;
-	walk->is_after_call = opcode == 0xe8 || (walk->is_after_call && (opcode & ~7) == 0x58);
+	walk->is_after_call = opcode == 0xe8;
 }
 
 static struct walk walk_over(const struct isa *isa, const struct code *function)
@@ -202,6 +215,17 @@ static bool may_be_table_relative(const struct walk *walk)
 	       in->base != X86_SP && !(in->base == X86_BP && walk->has_frame_pointer);
 }
 
+// Clang adds the offset where it can spare the register that holds the table's address.
+static bool may_add_table_offset(const struct walk *walk)
+{
+	enum {
+		LARGEST_LIKELY_IMAGE = 1 << 26
+	};
+	const struct x86_instruction *in = &walk->instruction;
+	return walk->has_table_address && !walk->forms_table_address && adds_wide_constant(in) &&
+	       llabs(in->immediate) < LARGEST_LIKELY_IMAGE;
+}
+
 // An address hashes as 0, which is what an object file has in its place.
 static uint64_t without_address(const struct walk *walk, int64_t field, size_t size, size_t offset)
 {
@@ -241,7 +265,9 @@ static uint64_t hash_instruction(uint64_t hash, const struct walk *walk)
 		return hash_address_load(hash, in->rm);
 	hash = hash_bytes(hash, walk->code.section->bytes + walk->offset,
 			  displacement_offset(walk) - walk->offset);
-	return hash_mix(hash_mix(hash, displacement), walk->forms_table_address ? 0 : immediate);
+	if (walk->forms_table_address || may_add_table_offset(walk))
+		immediate = 0;
+	return hash_mix(hash_mix(hash, displacement), immediate);
 }
 
 static uint64_t fingerprint(const struct isa *isa, const struct code *function)
@@ -286,7 +312,11 @@ static void references(const struct isa *isa, const struct code *function, refer
 		else
 			report_absolute(&walk, in->displacement, in->displacement_size, sink,
 					context);
-		report_absolute(&walk, in->immediate, in->immediate_size, sink, context);
+		if (table && may_add_table_offset(&walk))
+			sink(context, walk.offset,
+			     wrap_address(isa, table + (uint64_t)in->immediate));
+		else
+			report_absolute(&walk, in->immediate, in->immediate_size, sink, context);
 	}
 }
 
