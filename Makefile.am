@@ -15,5 +15,16 @@ libcore_la_LIBADD = $(DEPS_LIBS) $(BFD_LIBS) -lm
 CORE_LIBS = libcore.la -liberty
 
 include src/base/local.mk
+include src/model/local.mk
+include src/names/local.mk
 include src/isa/local.mk
+include src/read/local.mk
+include src/attribute/local.mk
+include src/diff/local.mk
+include src/report/local.mk
+include src/cli/local.mk
+include src/cli/compare.mk
+include src/read/gpu/local.mk
+include src/read/remarks/local.mk
+include src/report/html/local.mk
 include tests/local.mk

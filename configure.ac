@@ -1,7 +1,7 @@
 AC_PREREQ([2.69])
 AC_INIT([objsizediff], [0.1.0])
 AC_CONFIG_SRCDIR([include/objsizediff.h])
-AC_CONFIG_AUX_DIR([aux])
+AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
@@ -13,7 +13,7 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 
-PKG_CHECK_MODULES([DEPS], [libelf libdw jansson yaml-0.1 libzstd liblz4])
+PKG_CHECK_MODULES([DEPS], [libelf libdw jansson yaml-0.1 zlib libzstd liblz4])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -6,4 +6,6 @@ check_PROGRAMS =
 if HAVE_CMOCKA
 include tests/unit/core.mk
 include tests/unit/isa.mk
+include tests/unit/gpu.mk
+include tests/unit/remarks.mk
 endif

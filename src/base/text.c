@@ -57,3 +57,9 @@ char *text_keep(const struct text *text, struct arena *arena)
 {
 	return text->failed ? NULL : arena_strndup(arena, text->chars, text->length);
 }
+
+void *text_zeroed_space(struct text *text, size_t size)
+{
+	text->length = 0;
+	return make_room(text, size) ? memset(text->chars, 0, size) : NULL;
+}

@@ -18,6 +18,8 @@ PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
 const char *text_string(struct text *text);
 // A copy that lives in arena, or NULL if memory ran out at any time.
 char *text_keep(const struct text *text, struct arena *arena);
+// Empties the text and lends its memory as working space. NULL if memory ran out.
+void *text_zeroed_space(struct text *text, size_t size);
 
 static inline void text_add(struct text *text, const char *string)
 {

@@ -1,0 +1,122 @@
+#include "attribute/constructs.h"
+
+#include "names/openmp.h"
+#include "names/parse.h"
+
+// Helpers and shared code are mentioned along with a region, but are not what the call starts.
+static bool is_region(const struct build *build, const struct mention *mention)
+{
+	const struct row *row = &build->rows.items[mention->to];
+	if (mention->kind != MENTION_ROW || mention->to == mention->from || !row->origin)
+		return false;
+	struct parsed_name name;
+	parse_name(row->symbol, &name);
+	const struct name_tag *tag = main_tag(&name);
+	return tag && tag == &name.tags[name.tag_count - 1] && tag->scheme->kind == SCHEME_REGION &&
+	       tag->scheme->form != FORM_OFFLOAD;
+}
+
+// Whether a name from line tables alone, which has no scope, is the end of the qualified one.
+static bool is_short_form(const char *name, struct span qualified)
+{
+	struct span bare = { name, strcspn(name, "<") };
+	return !starts_with(name, "_Z") && qualified.length > bare.length + 2 &&
+	       memcmp(span_end(qualified) - bare.length, bare.start, bare.length) == 0 &&
+	       span_end(qualified)[-(ptrdiff_t)bare.length - 1] == ':';
+}
+
+// Whether the qualified name's last part occurs in a symbol, as it does in any mangling of it.
+static bool could_be(const char *symbol, struct span qualified)
+{
+	const char *colon = memrchr(qualified.start, ':', qualified.length);
+	struct span last = colon ? span_between(colon + 1, span_end(qualified)) : qualified;
+	bool is_special = span_starts_with(last, "operator") || span_starts_with(last, "~");
+	return is_special || memmem(symbol, strlen(symbol), last.start, last.length);
+}
+
+static struct osd_error *apply_location(struct build *build, struct mention *region,
+					const char *text)
+{
+	struct omp_location location;
+	struct origin *origin = build->rows.items[region->to].origin;
+	if (!parse_omp_location(span_of(text), &location))
+		return NULL;
+	if (!origin->place.line) {
+		TRY_ALLOC(origin->place.file = arena_strndup(&build->arena, location.file.start,
+							     location.file.length));
+		origin->place.line = location.line;
+	}
+	// Some device strings hold a generated name, or none.
+	if (origin->place.line != location.line || !location.function.length ||
+	    span_find(location.function, "omp_"))
+		return NULL;
+	const char *own = build->rows.items[region->from].symbol;
+	if (!region->text && could_be(own, location.function))
+		region->text = own;
+	else if (region->text
+			 ? region->text != own && is_short_form(region->text, location.function)
+			 : !build->rows.items[region->from].origin)
+		TRY_ALLOC(region->text = arena_strndup(&build->arena, location.function.start,
+						       location.function.length));
+	return NULL;
+}
+
+// Looks at one function's mentions up to a runtime call. An address may be taken long before it
+// is used, so a conclusion is drawn only where there is no choice.
+static struct osd_error *examine_call(struct build *build, struct mention *first,
+				      const struct mention *call)
+{
+	struct mention *region = NULL;
+	const char *location = NULL;
+	bool locations_differ = false;
+	for (struct mention *mention = first; mention < call; mention++) {
+		if (mention->kind == MENTION_LOCATION) {
+			locations_differ |= location && strcmp(location, mention->text) != 0;
+			location = mention->text;
+		} else if (is_region(build, mention)) {
+			if (region && region->to != mention->to)
+				return NULL;
+			region = mention;
+		}
+	}
+	if (!region)
+		return NULL;
+	build->rows.items[region->to].origin->role = role_started_by(call->text);
+	return location && !locations_differ ? apply_location(build, region, location) : NULL;
+}
+
+static struct osd_error *examine_function(struct build *build, struct mention *first,
+					  struct mention *end)
+{
+	const char *only_role = NULL;
+	bool roles_differ = false;
+	for (struct mention *mention = first, *since = first; mention < end; mention++) {
+		const char *role =
+			mention->kind == MENTION_RUNTIME ? role_started_by(mention->text) : NULL;
+		if (!role)
+			continue;
+		roles_differ |= only_role && strcmp(only_role, role) != 0;
+		only_role = role;
+		TRY(examine_call(build, since, mention));
+		since = mention + 1;
+	}
+	// A function that starts one kind of construct leaves no doubt about any of its regions.
+	for (struct mention *mention = first; mention < end && only_role && !roles_differ;
+	     mention++)
+		if (is_region(build, mention) &&
+		    strcmp(build->rows.items[mention->to].origin->role, "omp-region") == 0)
+			build->rows.items[mention->to].origin->role = only_role;
+	return NULL;
+}
+
+struct osd_error *identify_constructs(struct build *build)
+{
+	struct mention *end = build->mentions.items + build->mentions.count;
+	for (struct mention *first = build->mentions.items, *next = first; first < end;
+	     first = next) {
+		while (next < end && next->from == first->from)
+			next++;
+		TRY(examine_function(build, first, next));
+	}
+	return NULL;
+}

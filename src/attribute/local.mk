@@ -1,0 +1,4 @@
+libcore_la_SOURCES += \
+	src/attribute/attribute.c src/attribute/attribute.h \
+	src/attribute/constructs.c src/attribute/constructs.h \
+	src/attribute/parents.c src/attribute/parents.h

@@ -1,0 +1,12 @@
+// The parents of regions whose names are silent.
+#pragma once
+
+#include "model/build.h"
+
+// Regions nested deeper than this get no parent.
+enum {
+	DEEPEST_REGION = 64
+};
+
+// Follows the build's mentions from each such region up to source functions.
+struct osd_error *trace_parents(struct build *build);

@@ -1,0 +1,33 @@
+// A command of the program. Each has a file that defines its row; main.c lists them.
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+	STATUS_DONE,
+	STATUS_OVER_BUDGET,
+	STATUS_TROUBLE
+};
+
+#define READING_OPTIONS \
+	(BIT(OPTION_THREADS) | BIT(OPTION_DEBUG_FILE) | BIT(OPTION_DEVICE) | BIT(OPTION_PARSER))
+#define REPORT_OPTIONS \
+	(BIT(OPTION_STYLE) | BIT(OPTION_PRETTY) | BIT(OPTION_OUTPUT) | BIT(OPTION_COLOR) | \
+	 BIT(OPTION_NO_DEMANGLE))
+#define ROW_OPTIONS (BIT(OPTION_BY) | BIT(OPTION_ROWS) | BIT(OPTION_ONLY))
+#define REGION_OPTIONS (BIT(OPTION_MAP) | BIT(OPTION_REGION))
+#define TABLE_STYLES (BIT(STYLE_HUMAN) | BIT(STYLE_JSON) | BIT(STYLE_CSV) | BIT(STYLE_MARKDOWN))
+
+struct command {
+	const char *name;
+	const char *operands; // for a message on wrong usage
+	size_t fewest_operands, most_operands;
+	uint64_t options, styles; // the accepted ones, as bits
+	// Writes nothing to report->out until nothing but the writing can fail. *status starts as
+	// STATUS_DONE.
+	struct osd_error *(*run)(const struct options *, const struct report *,
+				 enum exit_status *status);
+};
+
+extern const struct command diff_command, size_command, gate_command, snapshot_command;
+extern const struct command spills_command, annotate_command, compare_command;

@@ -1,0 +1,1 @@
+objsizediff_SOURCES += src/cli/compare.c

@@ -1,0 +1,123 @@
+// objsizediff [diff] OLD NEW
+#include "cli/command.h"
+#include "cli/html.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+#include "diff/narrow.h"
+#include "report/diff_report.h"
+
+static bool is_strict(const struct options *options)
+{
+	return has_option(options, OPTION_STRICT) || has_option(options, OPTION_PARSER);
+}
+
+static struct osd_error *check_strict(const struct options *options)
+{
+	static const enum option_id extras[] = { OPTION_BY, OPTION_ROWS, OPTION_MAP,
+						 OPTION_REGION };
+	for (size_t i = 0; i < COUNT_OF(extras); i++)
+		if (has_option(options, extras[i]))
+			return failure(OSD_MALFORMED, option_name(extras[i]),
+				       "is not in LLVM's report; drop --strict and --parser");
+	if (options->style > STYLE_JSON)
+		return failure(OSD_MALFORMED, "--report-style",
+			       "LLVM's report is human or json; drop --strict and --parser");
+	return NULL;
+}
+
+static void warn_of_gaps(const struct diff *diff)
+{
+	static const char *const figures[] = { [METRIC_INSTRUCTIONS] = "instruction count",
+					       "stack size",
+					       "register count",
+					       "count of spills in one unit" };
+	if (diff->options.by > BY_FUNCTION)
+		return;
+	for (enum metric metric = METRIC_INSTRUCTIONS; metric < METRIC_COUNT; metric++) {
+		size_t count = diff->left_out[metric];
+		// A log never has instruction counts, which is nothing to warn of.
+		bool is_expected = metric == METRIC_INSTRUCTIONS &&
+				   !diff->totals[METRIC_BYTES].is_known &&
+				   has_gpu_code(diff->sources[NEW]);
+		if (count && !is_expected)
+			warn(NULL, "%zu %s no %s, and %s left out of that total", count,
+			     count == 1 ? "function has" : "functions have", figures[metric],
+			     count == 1 ? "is" : "are");
+	}
+}
+
+// Leaves the pairs that the report lists, named and in its order.
+static struct osd_error *choose_pairs(const struct options *options, struct diff *diff)
+{
+	const word_list *patterns = &options->values[OPTION_ONLY];
+	bool is_table = options->style == STYLE_HUMAN && options->by > BY_FUNCTION;
+	bool lists_all = options->style == STYLE_JSON || options->style == STYLE_CSV || is_table;
+	if (!lists_all)
+		diff_drop_unchanged(diff);
+	TRY(diff_name_pairs(diff));
+	TRY(diff_keep_matching(diff, patterns->items, patterns->count));
+	bool has_own_order =
+		options->style == STYLE_JSON || (options->style == STYLE_HUMAN && !is_table);
+	return has_own_order && options->rows == SIZE_MAX
+		       ? NULL
+		       : diff_fold_tail(diff, options->rows, is_table);
+}
+
+static struct osd_error *write_diff(const struct diff *diff, const struct report *report)
+{
+	switch (report->style) {
+	case STYLE_JSON:
+		return write_diff_json(diff, report);
+	case STYLE_MARKDOWN:
+		return write_diff_markdown(diff, report);
+	default:
+		return report->style == STYLE_HUMAN && diff->options.by <= BY_FUNCTION
+			       ? write_diff_lines(diff, report)
+			       : write_diff_table(diff, report);
+	}
+}
+
+static struct osd_error *run_diff(const struct options *options, const struct report *report,
+				  enum exit_status *status)
+{
+	(void)status;
+	if (is_strict(options))
+		TRY(check_strict(options));
+	AUTO(builds_free) struct builds builds = { 0 };
+	struct read_options reading = reading_for(options);
+	reading.source_files |= options->style == STYLE_HTML && html_needs_source_files(options);
+	TRY(load_builds(options, &reading, &builds));
+	struct build *old = &builds.items[OLD], *new = &builds.items[NEW];
+	TRY(share_regions(old, new));
+	for (enum side side = OLD; side < SIDES && is_strict(options); side++)
+		if (build_metric(&builds.items[side], METRIC_INSTRUCTIONS, NULL) == UNKNOWN)
+			return failure(OSD_UNSUPPORTED, builds.items[side].path,
+				       "has no instruction counts, which are all that LLVM's "
+				       "report shows; drop --strict");
+	show_warnings(&builds);
+	warn_of_mismatch(old, new);
+	if (options->style == STYLE_HTML)
+		return run_html_report(options, old, new, report);
+
+	progress("matching");
+	AUTO(diff_free) struct diff diff = { 0 };
+	TRY(diff_builds(old, new,
+			&(struct diff_options){ options->by, naming_for(options),
+						is_strict(options), NULL },
+			&diff));
+	TRY(choose_pairs(options, &diff));
+	progress_end();
+	if (options->parser == PARSER_BY_CONTENT)
+		warn_of_gaps(&diff);
+	return write_diff(&diff, report);
+}
+
+const struct command diff_command = {
+	"diff",
+	"OLD NEW",
+	2,
+	2,
+	READING_OPTIONS | REPORT_OPTIONS | ROW_OPTIONS | REGION_OPTIONS | BIT(OPTION_STRICT),
+	TABLE_STYLES | BIT(STYLE_HTML),
+	run_diff,
+};

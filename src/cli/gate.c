@@ -1,0 +1,83 @@
+// objsizediff gate [OLD] NEW
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+#include "read/input.h"
+#include "report/verdict_report.h"
+
+static struct osd_error *read_budget(const struct options *options, struct budget *budget)
+{
+	const word_list *files = &options->values[OPTION_BUDGET],
+			*rules = &options->values[OPTION_RULE];
+	for (size_t i = 0; i < files->count + rules->count; i++) {
+		size_t before = budget->rules.count;
+		AUTO(input_close) struct input input = { .name = "--rule" };
+		if (i < files->count) {
+			TRY(input_open(files->items[i], &input));
+			TRY(budget_add(budget,
+				       (struct span){ (const char *)input.bytes, input.size },
+				       input.name));
+		} else {
+			TRY(budget_add(budget, span_of(rules->items[i - files->count]), NULL));
+		}
+		if (budget->rules.count == before)
+			return failure(OSD_MALFORMED, input.name,
+				       "holds no rule, so there is nothing to check");
+	}
+	if (!budget->rules.count)
+		return failure(OSD_MALFORMED, NULL,
+			       "gate needs --rule or --budget, such as --rule 'text+data <= +1%%'");
+	return NULL;
+}
+
+static struct osd_error *run_gate(const struct options *options, const struct report *report,
+				  enum exit_status *status)
+{
+	AUTO(budget_free) struct budget budget = { 0 };
+	TRY(read_budget(options, &budget));
+	// An unset variable in a script must not waive everything.
+	const char *waiver = option_value(options, OPTION_WAIVE);
+	if (waiver && !span_trim(span_of(waiver)).length)
+		return failure(OSD_MALFORMED, "--waive", "needs a reason");
+
+	struct read_options reading = reading_for(options);
+	for (size_t i = 0; i < budget.rules.count; i++)
+		reading.source_files |= budget.rules.items[i].selector == SELECT_FILE;
+	AUTO(builds_free) struct builds builds = { 0 };
+	TRY(load_builds(options, &reading, &builds));
+	struct build *old = builds.count > 1 ? &builds.items[OLD] : NULL,
+		     *new = &builds.items[builds.count - 1];
+	show_warnings(&builds);
+	if (old) {
+		TRY(share_regions(old, new));
+		warn_of_mismatch(old, new);
+	}
+
+	progress("judging");
+	AUTO(verdict_free) struct verdict verdict = { 0 };
+	struct gate_options gate = { has_option(options, OPTION_BY) ? options->by : BY_FUNCTION,
+				     naming_for(options),
+				     waiver,
+				     has_option(options, OPTION_ROWS) ? options->rows
+								      : USUAL_CULPRITS,
+				     options->values[OPTION_ONLY].items,
+				     options->values[OPTION_ONLY].count };
+	TRY(judge(old, new, &budget, &gate, &verdict));
+	progress_end();
+	for (size_t i = 0; i < verdict.notes.count; i++)
+		warn(NULL, "%s", verdict.notes.items[i]);
+	*status = verdict.result == RESULT_FAIL ? STATUS_OVER_BUDGET : STATUS_DONE;
+	return options->style == STYLE_JSON ? write_verdict_json(&verdict, report)
+					    : write_verdict_table(&verdict, report);
+}
+
+const struct command gate_command = {
+	"gate",
+	"[OLD] NEW",
+	1,
+	2,
+	READING_OPTIONS | REPORT_OPTIONS | REGION_OPTIONS | ROW_OPTIONS | BIT(OPTION_RULE) |
+		BIT(OPTION_BUDGET) | BIT(OPTION_WAIVE),
+	TABLE_STYLES,
+	run_gate,
+};

@@ -1,0 +1,108 @@
+#include <jansson.h>
+#include <signal.h>
+
+#include "cli/command.h"
+#include "cli/messages.h"
+#include "cli/output.h"
+
+static const struct command *const commands[] = {
+	&diff_command,	 &size_command,	    &gate_command,    &snapshot_command,
+	&spills_command, &annotate_command, &compare_command,
+};
+
+static const char help[] =
+	"Usage: objsizediff [diff] OLD NEW          what changed\n"
+	"       objsizediff size FILE...            how big\n"
+	"       objsizediff gate [OLD] NEW          within budget? (--rule, --budget, --waive)\n"
+	"       objsizediff snapshot FILE           a small baseline that stands in for FILE\n"
+	"       objsizediff spills INPUT...         GPU stack, registers and spills, by source\n"
+	"       objsizediff annotate FILE... <TEXT  name the symbols and regions in any text\n"
+	"       objsizediff compare FILE...         many builds side by side\n"
+	"\n"
+	"Inputs are programs, libraries, objects, archives, directories, snapshots, LLVM\n"
+	"remarks, ptxas logs, PTX and cubins; - is standard input.\n"
+	"\n"
+	"  --by=WHAT             symbol, function, section, file, member, namespace, template\n"
+	"  -n ROWS, --only GLOB  only the largest rows; only those that match\n"
+	"  --report-style=STYLE  human, json (with --pretty), csv, markdown, html\n"
+	"  -o FILE               write the report to FILE\n"
+	"  --strict              only what llvm-remark-size-diff prints\n"
+	"  --map FILE            memory regions from a linker map (or --region N=ORIGIN:LENGTH)\n"
+	"  --device              the GPU code inside a host file\n"
+	"  --debug-file FILE     symbols for a stripped input\n"
+	"  --no-demangle, --color=WHEN, -j THREADS, --version\n"
+	"\n"
+	"Examples:\n"
+	"  objsizediff a.out.old a.out.new\n"
+	"  objsizediff size --by=file -n 20 firmware.elf\n"
+	"  objsizediff gate --rule 'text+data <= +1% or +512' base.json firmware.elf\n"
+	"  objsizediff spills build.log kernel.cubin\n"
+	"\n"
+	"Exit status: 0 done, 1 over budget, 2 could not measure. More in: man objsizediff\n";
+
+// Takes the command's name, if any, off the operands.
+static const struct command *choose_command(word_list *operands)
+{
+	for (size_t i = 0; operands->count && i < COUNT_OF(commands); i++) {
+		// llvm-remarkutil's name for the diff is taken too.
+		const char *word =
+			strcmp(operands->items[0], "size-diff") == 0 ? "diff" : operands->items[0];
+		if (strcmp(word, commands[i]->name) == 0) {
+			memmove(operands->items, operands->items + 1,
+				--operands->count * sizeof(*operands->items));
+			return commands[i];
+		}
+	}
+	return &diff_command;
+}
+
+static struct osd_error *check_usage(const struct command *command, const struct options *options)
+{
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (has_option(options, id) && !(command->options & BIT(id)))
+			return failure(OSD_MALFORMED, option_name(id), "is not an option of %s",
+				       command->name);
+	if (!(command->styles & BIT(options->style)))
+		return failure(OSD_MALFORMED, "--report-style", "%s has no %s report",
+			       command->name, style_words[options->style]);
+	size_t count = options->operands.count;
+	if (count < command->fewest_operands || count > command->most_operands)
+		return failure(OSD_MALFORMED, NULL,
+			       "usage: objsizediff %s %s (%zu given); try objsizediff --help",
+			       command->name, command->operands, count);
+	return NULL;
+}
+
+static struct osd_error *run(int argc, char **argv, enum exit_status *status)
+{
+	AUTO(options_free) struct options options = { 0 };
+	AUTO(output_close)
+	struct output output = { .report.out = stdout, .name = "standard output" };
+	TRY(parse_options(argc, argv, &options));
+	if (has_option(&options, OPTION_HELP) || has_option(&options, OPTION_VERSION)) {
+		fputs(has_option(&options, OPTION_HELP) ? help : PACKAGE_STRING "\n", stdout);
+		return output_commit(&output);
+	}
+	const struct command *command = choose_command(&options.operands);
+	TRY(check_usage(command, &options));
+	TRY(output_open(&options, &output));
+	TRY(command->run(&options, &output.report, status));
+	return output_commit(&output);
+}
+
+int main(int argc, char **argv)
+{
+	// A reader that has seen enough ends the program quietly, even if the caller ignores that
+	// signal. A file that grows too large is an error like any other.
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+	json_object_seed(0);
+	enum exit_status status = STATUS_DONE;
+	struct osd_error *error = run(argc, argv, &status);
+	progress_end();
+	if (!error)
+		return (int)status;
+	show_error(error);
+	error_free(error);
+	return STATUS_TROUBLE;
+}

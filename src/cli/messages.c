@@ -1,0 +1,87 @@
+#include "cli/messages.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "report/escape.h"
+
+static void show(const char *kind, const char *file, const char *detail)
+{
+	progress_end();
+	AUTO(text_free) struct text line = { 0 };
+	text_printf(&line, "objsizediff: %s", kind);
+	add_printable(&line, file ? file : "");
+	text_add(&line, file ? ": " : "");
+	add_printable(&line, detail);
+	fprintf(stderr, "%s\n", line.failed ? "objsizediff: out of memory" : text_string(&line));
+}
+
+void show_error(const struct osd_error *error)
+{
+	show("", error->file, error->detail);
+}
+
+void warn(const char *file, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *detail;
+	if (vasprintf(&detail, format, arguments) >= 0) {
+		show("warning: ", file, detail);
+		free(detail);
+	}
+	va_end(arguments);
+}
+
+static struct {
+	pthread_mutex_t lock;
+	pthread_cond_t ended;
+	pthread_t thread;
+	bool is_running;
+	struct timespec start;
+	const char *activity; // NULL asks the thread to end
+} meter = { .lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER };
+
+static void *show_progress(void *unused)
+{
+	const char *clear_line = "\r\033[K";
+	bool has_shown = false;
+	pthread_mutex_lock(&meter.lock);
+	struct timespec next = meter.start;
+	for (next.tv_sec = MAX(next.tv_sec + 1, time(NULL)); meter.activity;) {
+		if (pthread_cond_timedwait(&meter.ended, &meter.lock, &next) && meter.activity) {
+			fprintf(stderr, "%sobjsizediff: %s, %ld s", clear_line, meter.activity,
+				(long)(next.tv_sec++ - meter.start.tv_sec));
+			has_shown = true;
+		}
+	}
+	pthread_mutex_unlock(&meter.lock);
+	fputs(has_shown ? clear_line : "", stderr);
+	return unused;
+}
+
+void progress(const char *activity)
+{
+	pthread_mutex_lock(&meter.lock);
+	meter.activity = activity;
+	if (!meter.start.tv_sec)
+		clock_gettime(CLOCK_REALTIME, &meter.start);
+	pthread_mutex_unlock(&meter.lock);
+	if (!meter.is_running && isatty(STDERR_FILENO))
+		meter.is_running = pthread_create(&meter.thread, NULL, show_progress, NULL) == 0;
+}
+
+void progress_end(void)
+{
+	if (!meter.is_running)
+		return;
+	pthread_mutex_lock(&meter.lock);
+	meter.activity = NULL;
+	pthread_cond_signal(&meter.ended);
+	pthread_mutex_unlock(&meter.lock);
+	pthread_join(meter.thread, NULL);
+	meter.is_running = false;
+}

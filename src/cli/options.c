@@ -1,0 +1,162 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <strings.h>
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+// getopt's own results are below this.
+enum {
+	FIRST_OPTION = 256
+};
+
+const char *const style_words[] = { "human", "json", "csv", "markdown", "html" };
+
+// An option's usual spelling comes first. As with LLVM's tools, one dash or two will do, and a
+// letter's value may follow an equals sign.
+static const struct {
+	const char *spelling;
+	enum option_id id;
+	int value;
+} spellings[] = {
+	{ "--report-style", OPTION_STYLE, required_argument },
+	{ "--report_style", OPTION_STYLE, required_argument },
+	{ "--pretty", OPTION_PRETTY, optional_argument },
+	{ "-o", OPTION_OUTPUT, required_argument },
+	{ "--output", OPTION_OUTPUT, required_argument },
+	{ "--by", OPTION_BY, required_argument },
+	{ "-n", OPTION_ROWS, required_argument },
+	{ "--only", OPTION_ONLY, required_argument },
+	{ "--no-demangle", OPTION_NO_DEMANGLE, no_argument },
+	{ "--device", OPTION_DEVICE, no_argument },
+	{ "--color", OPTION_COLOR, required_argument },
+	{ "-j", OPTION_THREADS, required_argument },
+	{ "--debug-file", OPTION_DEBUG_FILE, required_argument },
+	{ "--parser", OPTION_PARSER, required_argument },
+	{ "--strict", OPTION_STRICT, no_argument },
+	{ "--map", OPTION_MAP, required_argument },
+	{ "--region", OPTION_REGION, required_argument },
+	{ "-A", OPTION_SECTIONS, no_argument },
+	{ "-t", OPTION_TOTALS, no_argument },
+	{ "--totals", OPTION_TOTALS, no_argument },
+	{ "-B", OPTION_GNU_DEFAULT, no_argument },
+	{ "--common", OPTION_GNU_DEFAULT, no_argument },
+	{ "--rule", OPTION_RULE, required_argument },
+	{ "--budget", OPTION_BUDGET, required_argument },
+	{ "--waive", OPTION_WAIVE, required_argument },
+	{ "--label", OPTION_LABEL, required_argument },
+	{ "--mca", OPTION_MCA, required_argument },
+	{ "--llvm-mca", OPTION_LLVM_MCA, required_argument },
+	{ "--mcpu", OPTION_MCPU, required_argument },
+	{ "--mtriple", OPTION_MTRIPLE, required_argument },
+	{ "--iterations", OPTION_ITERATIONS, required_argument },
+	{ "--help", OPTION_HELP, no_argument },
+	{ "-h", OPTION_HELP, no_argument },
+	{ "--version", OPTION_VERSION, no_argument },
+};
+
+void options_free(struct options *options)
+{
+	free(options->operands.items);
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		free(options->values[i].items);
+}
+
+const char *option_name(enum option_id id)
+{
+	size_t i = 0;
+	while (spellings[i].id != id)
+		i++;
+	return spellings[i].spelling;
+}
+
+// Leaves *choice as it is if the option was not given.
+static struct osd_error *choose(const struct options *options, enum option_id id,
+				const char *const *words, unsigned count, unsigned *choice)
+{
+	const char *value = option_value(options, id);
+	AUTO(text_free) struct text list = { 0 };
+	for (unsigned i = 0; value && i < count; i++) {
+		if (strcasecmp(value, words[i]) == 0) {
+			*choice = i;
+			return NULL;
+		}
+		text_printf(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", words[i]);
+	}
+	return value ? failure(OSD_MALFORMED, option_name(id), "expected %s, found '%s'",
+			       text_string(&list), value)
+		     : NULL;
+}
+
+static struct osd_error *read_count(const struct options *options, enum option_id id,
+				    uint64_t *count)
+{
+	const char *value = option_value(options, id);
+	struct span text = span_of(value ? value : "");
+	if (value && (!span_eat_number(&text, 10, count) || text.length))
+		return failure(OSD_MALFORMED, option_name(id), "expected a number, found '%s'",
+			       value);
+	return NULL;
+}
+
+static struct osd_error *interpret(struct options *options)
+{
+	static const char *const colors[] = { "auto", "always", "never" }, *const parsers[] = {
+		"yaml", "bitstream"
+	};
+	static const char *const truths[] = { "false", "0", "true", "1", "" };
+	unsigned style = STYLE_HUMAN, by = BY_SYMBOL, color = COLOR_AUTO, parser = 0, pretty = 0;
+	uint64_t rows = 0, threads = 0;
+	TRY(choose(options, OPTION_STYLE, style_words, STYLES, &style));
+	TRY(choose(options, OPTION_BY, grouping_words, GROUPINGS, &by));
+	TRY(choose(options, OPTION_COLOR, colors, COUNT_OF(colors), &color));
+	TRY(choose(options, OPTION_PARSER, parsers, COUNT_OF(parsers), &parser));
+	TRY(choose(options, OPTION_PRETTY, truths, COUNT_OF(truths), &pretty));
+	TRY(read_count(options, OPTION_ROWS, &rows));
+	TRY(read_count(options, OPTION_THREADS, &threads));
+	options->style = style;
+	options->by = by;
+	options->color = color;
+	options->parser =
+		has_option(options, OPTION_PARSER) ? PARSER_YAML + parser : PARSER_BY_CONTENT;
+	if (pretty < 2)
+		options->values[OPTION_PRETTY].count = 0;
+	options->rows = rows && rows < SIZE_MAX ? (size_t)rows : SIZE_MAX;
+	options->threads = threads ? (unsigned)MIN(threads, MAX_THREADS) : available_threads();
+	return NULL;
+}
+
+static struct osd_error *take(struct options *options, int result, const char *word)
+{
+	if (result == 1) {
+		TRY_ALLOC(VECTOR_PUSH(&options->operands, optarg));
+		return NULL;
+	}
+	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+		const char *spelling = spellings[i].spelling;
+		if (result == FIRST_OPTION + (int)i || (result == spelling[1] && result != '-')) {
+			TRY_ALLOC(VECTOR_PUSH(&options->values[spellings[i].id],
+					      spellings[i].value && optarg ? optarg : ""));
+			return NULL;
+		}
+	}
+	return failure(OSD_MALFORMED, word,
+		       result == ':' ? "needs a value" : "unknown option; try objsizediff --help");
+}
+
+struct osd_error *parse_options(int argc, char **argv, struct options *options)
+{
+	struct option table[COUNT_OF(spellings) + 1] = { { 0 } };
+	for (size_t i = 0; i < COUNT_OF(spellings); i++)
+		table[i] =
+			(struct option){ spellings[i].spelling + strspn(spellings[i].spelling, "-"),
+					 spellings[i].value, NULL, FIRST_OPTION + (int)i };
+	for (int at = optind, result;
+	     (result = getopt_long_only(argc, argv, "-:o:n:j:AtBh", table, NULL)) != -1;
+	     at = optind)
+		TRY(take(options, result, argv[at]));
+	for (int i = optind; i < argc; i++)
+		TRY_ALLOC(VECTOR_PUSH(&options->operands, argv[i]));
+	return interpret(options);
+}

@@ -1,0 +1,86 @@
+// The command line, parsed.
+#pragma once
+
+#include "diff/group.h"
+#include "read/read.h"
+#include "report/report.h"
+
+// Each is a bit in a command's set of accepted options.
+enum option_id {
+	OPTION_STYLE,
+	OPTION_PRETTY,
+	OPTION_OUTPUT,
+	OPTION_BY,
+	OPTION_ROWS,
+	OPTION_ONLY,
+	OPTION_NO_DEMANGLE,
+	OPTION_DEVICE,
+	OPTION_COLOR,
+	OPTION_THREADS,
+	OPTION_DEBUG_FILE,
+	OPTION_PARSER,
+	OPTION_STRICT,
+	OPTION_MAP,
+	OPTION_REGION,
+	OPTION_SECTIONS,
+	OPTION_TOTALS,
+	OPTION_GNU_DEFAULT,
+	OPTION_RULE,
+	OPTION_BUDGET,
+	OPTION_WAIVE,
+	OPTION_LABEL,
+	OPTION_MCA,
+	OPTION_LLVM_MCA,
+	OPTION_MCPU,
+	OPTION_MTRIPLE,
+	OPTION_ITERATIONS,
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_COUNT,
+};
+
+#define BIT(number) (UINT64_C(1) << (number))
+
+enum color_choice {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER
+};
+
+typedef VECTOR(const char *) word_list;
+
+struct options {
+	word_list operands;		// without the command's name
+	word_list values[OPTION_COUNT]; // as given, each time; "" for a flag
+	enum style style;
+	enum grouping by;
+	enum color_choice color;
+	enum remark_parser parser;
+	size_t rows; // SIZE_MAX for all
+	unsigned threads;
+};
+
+extern const char *const style_words[STYLES];
+
+// Fills in zeroed options, which the caller frees even on failure.
+struct osd_error *parse_options(int argc, char **argv, struct options *options);
+void options_free(struct options *options);
+// As the user would type it, such as "--by".
+const char *option_name(enum option_id id);
+
+static inline bool has_option(const struct options *options, enum option_id id)
+{
+	return options->values[id].count > 0;
+}
+
+// The last value given, or NULL.
+static inline const char *option_value(const struct options *options, enum option_id id)
+{
+	return has_option(options, id) ? options->values[id].items[options->values[id].count - 1]
+				       : NULL;
+}
+
+static inline struct naming_options naming_for(const struct options *options)
+{
+	return (struct naming_options){ options->threads, has_option(options, OPTION_NO_DEMANGLE) };
+}

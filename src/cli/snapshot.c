@@ -1,0 +1,30 @@
+// objsizediff snapshot FILE
+#include "report/snapshot.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+
+static struct osd_error *run_snapshot(const struct options *options, const struct report *report,
+				      enum exit_status *status)
+{
+	(void)status;
+	AUTO(builds_free) struct builds builds = { 0 };
+	struct read_options reading = reading_for(options);
+	reading.source_files = true; // a later diff or rule may be by file
+	TRY(load_builds(options, &reading, &builds));
+	progress_end();
+	show_warnings(&builds);
+	const char *label = option_value(options, OPTION_LABEL);
+	return write_snapshot(builds.items, label ? label : builds.items->label, report);
+}
+
+const struct command snapshot_command = {
+	"snapshot",
+	"FILE",
+	1,
+	1,
+	READING_OPTIONS | REGION_OPTIONS | BIT(OPTION_OUTPUT) | BIT(OPTION_LABEL) |
+		BIT(OPTION_STYLE),
+	BIT(STYLE_HUMAN) | BIT(STYLE_JSON),
+	run_snapshot,
+};

@@ -1,0 +1,92 @@
+#include "diff/narrow.h"
+
+#include "base/sort.h"
+#include "names/glob.h"
+
+struct osd_error *diff_keep_matching(struct diff *diff, const char *const *patterns, size_t count)
+{
+	if (!count)
+		return NULL;
+	const char **prepared = arena_array(&diff->arena, count, sizeof(*prepared));
+	TRY_ALLOC(prepared);
+	for (size_t i = 0; i < count; i++)
+		TRY_ALLOC(prepared[i] = glob_prepare(patterns[i], &diff->arena));
+	size_t kept = 0;
+	for (const struct pair *pair = diff->pairs.items;
+	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+		bool matches = false;
+		for (size_t i = 0; i < count && !matches; i++)
+			matches = pair_matches(pair, prepared[i]);
+		if (matches)
+			diff->pairs.items[kept++] = *pair;
+	}
+	diff->pairs.count = kept;
+	return NULL;
+}
+
+bool pair_matches(const struct pair *pair, const char *prepared)
+{
+	return row_matches(pair_row(pair), prepared) ||
+	       (pair->rows[OLD] && pair->rows[NEW] && row_matches(pair->rows[OLD], prepared));
+}
+
+int compare_pair_names(const struct pair *a, const struct pair *b)
+{
+	int order = compare_strings(row_raw_name(pair_row(a)), row_raw_name(pair_row(b)));
+	if (!order)
+		order = compare_strings(a->name, b->name);
+	if (!order)
+		order = COMPARE(a->rows[NEW] != NULL, b->rows[NEW] != NULL);
+	// Rows of one symbol keep their order in a snapshot.
+	return order ? order : COMPARE((uintptr_t)pair_row(a), (uintptr_t)pair_row(b));
+}
+
+static int compare_changes(const void *first, const void *second)
+{
+	static const enum metric ranking[] = { METRIC_BYTES, METRIC_INSTRUCTIONS, METRIC_SPILLS,
+					       METRIC_STACK, METRIC_REGISTERS };
+	for (size_t i = 0; i < COUNT_OF(ranking); i++) {
+		uint64_t a = change_size(pair_change(first, ranking[i])),
+			 b = change_size(pair_change(second, ranking[i]));
+		if (a != b)
+			return COMPARE(b, a);
+	}
+	uint64_t a = pair_row(first)->bytes, b = pair_row(second)->bytes;
+	return a != b ? COMPARE(b, a) : compare_pair_names(first, second);
+}
+
+void diff_sort_by_change(struct diff *diff)
+{
+	sort_array(diff->pairs.items, diff->pairs.count, sizeof(struct pair), compare_changes);
+}
+
+struct osd_error *diff_fold_tail(struct diff *diff, size_t count, bool only_changed)
+{
+	diff_sort_by_change(diff);
+	size_t changed = 0;
+	while (changed < diff->pairs.count && pair_changed(&diff->pairs.items[changed]))
+		changed++;
+	count = only_changed ? MIN(count, changed) : count;
+	if (count >= diff->pairs.count)
+		return NULL;
+	const char *name = arena_printf(&diff->arena, "[%zu %s]", diff->pairs.count - count,
+					count >= changed ? "unchanged" : "more");
+	struct row *tails = arena_array(&diff->arena, SIDES, sizeof(*tails));
+	TRY_ALLOC(name && tails);
+	struct pair tail = { .name = name };
+	for (enum side side = OLD; side < SIDES; side++) {
+		tails[side] = group_row(name);
+		for (size_t i = count; i < diff->pairs.count; i++) {
+			const struct row *row = diff->pairs.items[i].rows[side];
+			if (row) {
+				TRY(add_to_group(&tails[side], row, &diff->arena));
+				tail.rows[side] = &tails[side];
+			}
+		}
+		// The largest stack among rows that have nothing in common means nothing.
+		tails[side].stack = UNKNOWN;
+	}
+	diff->pairs.items[count] = tail;
+	diff->pairs.count = count + 1;
+	return NULL;
+}

@@ -1,0 +1,188 @@
+#include "diff/siblings.h"
+
+#include "base/hash.h"
+#include "base/sort.h"
+#include "model/metric.h"
+#include "names/key.h"
+
+// Aligning costs the shorter side times the difference in length. Past this, order alone decides.
+enum {
+	WIDEST_ALIGNMENT = 256
+};
+
+// What two rows must share to be paired in a pass.
+enum {
+	SYMBOL = 1 << 0,
+	PLACE = 1 << 1, // the file and the member
+	FIGURES = 1 << 2,
+	CONTENT = FIGURES | 1 << 3, // and the fingerprint
+	GAP = 1 << 4,		    // the nearest sibling before it that has a sure partner
+	ONLY_UNIQUE = 1 << 5,	    // the pass takes only sure pairs, which then bound the gaps
+};
+
+static const unsigned passes[][8] = {
+	[SIBLINGS_NAMED] = { SYMBOL | PLACE | FIGURES, SYMBOL | PLACE, PLACE | FIGURES,
+			     SYMBOL | FIGURES, PLACE, SYMBOL, FIGURES, GAP },
+	[SIBLINGS_NUMBERED] = { PLACE | CONTENT | ONLY_UNIQUE, PLACE | GAP | CONTENT,
+				PLACE | CONTENT, PLACE | GAP, PLACE | FIGURES, CONTENT, GAP },
+	[SIBLINGS_IDENTICAL] = { CONTENT },
+};
+
+static uint64_t weight(const struct sibling *sibling)
+{
+	const struct row *row = sibling->row;
+	if (row->bytes != UNKNOWN || row->instructions != UNKNOWN)
+		return row->bytes != UNKNOWN ? row->bytes : row->instructions;
+	uint64_t spills = row_metric(row, METRIC_SPILLS);
+	return (row->stack == UNKNOWN ? 0 : row->stack) + (spills == UNKNOWN ? 0 : spills);
+}
+
+static int compare_by_number(const void *first, const void *second)
+{
+	const struct sibling *a = first, *b = second;
+	if (a->side != b->side)
+		return COMPARE(a->side, b->side);
+	if (a->place != b->place)
+		return COMPARE(a->place, b->place);
+	int order = compare_siblings(row_raw_name(a->row), row_raw_name(b->row));
+	return order ? order : COMPARE(a->index, b->index);
+}
+
+// The order of hashes means nothing, so rows of like size are brought together.
+static int compare_by_weight(const void *first, const void *second)
+{
+	const struct sibling *a = first, *b = second;
+	bool is_decided = a->side == b->side && weight(a) != weight(b);
+	return is_decided ? COMPARE(weight(a), weight(b)) : compare_by_number(a, b);
+}
+
+static uint64_t signature_of(const struct sibling *sibling, unsigned pass, bool compares_bytes)
+{
+	const struct row *row = sibling->row;
+	uint64_t hash = hash_mix(pass & PLACE ? sibling->place : 0, pass & GAP ? sibling->gap : 0);
+	if (pass & SYMBOL)
+		hash = hash_string(hash, row_raw_name(row));
+	if (pass & FIGURES) {
+		hash = hash_mix(hash_mix(hash, row->instructions), row->stack);
+		hash = hash_mix(hash_mix(hash, row_metric(row, METRIC_SPILLS)),
+				row_metric(row, METRIC_REGISTERS));
+		hash = hash_mix(hash, compares_bytes ? row->bytes : 0);
+	}
+	return (pass & CONTENT) == CONTENT && compares_bytes ? hash_mix(hash, row->fingerprint)
+							     : hash;
+}
+
+struct run {
+	struct matching *matching;
+	const struct sibling *siblings;
+	const struct sort_entry *sides[SIDES];
+	size_t counts[SIDES];
+};
+
+static const struct sibling *member(const struct run *run, enum side side, size_t at)
+{
+	return &run->siblings[run->sides[side][at].index];
+}
+
+static void pair_members(const struct run *run, enum side side, size_t at, size_t other_at)
+{
+	uint32_t one = member(run, side, at)->index, other = member(run, !side, other_at)->index;
+	pair_up(run->matching, side == OLD ? one : other, side == OLD ? other : one);
+}
+
+// Pairs all of the shorter side, keeping the order, and skips those of the longer side whose
+// absence leaves the least difference in size.
+static struct osd_error *align(const struct run *run, bool any_order_will_do)
+{
+	enum side shorter = run->counts[OLD] <= run->counts[NEW] ? OLD : NEW;
+	size_t count = run->counts[shorter], width = run->counts[!shorter] - count + 1;
+	if (any_order_will_do || width == 1 || MIN(count, width) > WIDEST_ALIGNMENT) {
+		for (size_t i = 0; i < count; i++)
+			pair_members(run, shorter, i, i);
+		return NULL;
+	}
+	AUTO_FREE uint64_t *costs = new_array(width, sizeof(*costs));
+	AUTO_FREE bool *skips = new_array(count, width);
+	TRY_ALLOC(costs && skips);
+	for (size_t i = 0; i < count; i++) {
+		for (size_t skipped = 0; skipped < width; skipped++) {
+			uint64_t a = weight(member(run, shorter, i)),
+				 b = weight(member(run, !shorter, i + skipped));
+			uint64_t paired = add_figures(costs[skipped], MAX(a, b) - MIN(a, b));
+			skips[i * width + skipped] = skipped && costs[skipped - 1] <= paired;
+			costs[skipped] = skips[i * width + skipped] ? costs[skipped - 1] : paired;
+		}
+	}
+	for (size_t i = count, skipped = width - 1; i-- > 0;) {
+		while (skips[i * width + skipped])
+			skipped--;
+		pair_members(run, shorter, i, i + skipped);
+	}
+	return NULL;
+}
+
+static void mark_gaps(const struct matching *matching, struct sibling *siblings, size_t count)
+{
+	uint64_t gap = 0;
+	for (struct sibling *sibling = siblings; sibling < siblings + count; sibling++) {
+		if (sibling > siblings &&
+		    (sibling[-1].side != sibling->side || sibling[-1].place != sibling->place))
+			gap = 0;
+		uint32_t partner = matching->partners[sibling->side][sibling->index];
+		if (partner != NO_INDEX)
+			gap = 1 + (uint64_t)(sibling->side == OLD ? sibling->index : partner);
+		sibling->gap = gap;
+	}
+}
+
+// Sets *is_done once a side has no sibling left.
+static struct osd_error *run_pass(struct matching *matching, struct sibling *siblings, size_t count,
+				  unsigned pass, struct sort_entry *order, bool *is_done)
+{
+	bool compares_bytes =
+		siblings[0].row->bytes != UNKNOWN && siblings[count - 1].row->bytes != UNKNOWN;
+	size_t left[SIDES] = { 0 }, total = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		if (matching->partners[siblings[i].side][siblings[i].index] == NO_INDEX) {
+			order[total++] = (struct sort_entry){
+				signature_of(&siblings[i], pass, compares_bytes), i
+			};
+			left[siblings[i].side]++;
+		}
+	}
+	*is_done = !left[OLD] || !left[NEW];
+	TRY_ALLOC(sort_entries(order, total));
+	for (size_t first = 0, end = 0; first < total; first = end) {
+		struct run run = { matching, siblings, { 0 }, { 0 } };
+		for (; end < total && order[end].key == order[first].key; end++)
+			run.counts[siblings[order[end].index].side]++;
+		run.sides[OLD] = order + first;
+		run.sides[NEW] = order + first + run.counts[OLD];
+		if (run.counts[OLD] && run.counts[NEW] &&
+		    (!(pass & ONLY_UNIQUE) || end - first == 2))
+			TRY(align(&run, pass & FIGURES));
+	}
+	if (pass & ONLY_UNIQUE)
+		mark_gaps(matching, siblings, count);
+	return NULL;
+}
+
+struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
+				enum sibling_rule rule)
+{
+	for (struct sibling *sibling = siblings; sibling < siblings + count; sibling++) {
+		const struct unit *unit = unit_of(matching->builds[sibling->side], sibling->row);
+		sibling->place =
+			hash_string(hash_string(0, unit->member),
+				    sibling->row->file ? base_name(sibling->row->file) : NULL);
+		sibling->gap = 0;
+	}
+	sort_array(siblings, count, sizeof(*siblings),
+		   rule == SIBLINGS_NAMED ? compare_by_weight : compare_by_number);
+	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));
+	TRY_ALLOC(order);
+	bool is_done = false;
+	for (size_t i = 0; i < COUNT_OF(passes[rule]) && passes[rule][i] && !is_done; i++)
+		TRY(run_pass(matching, siblings, count, passes[rule][i], order, &is_done));
+	return NULL;
+}

@@ -1,0 +1,105 @@
+// What every input becomes: rows, and the units that they came in.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+#include "model/row.h"
+
+// The two builds of a diff, as array indices.
+enum side {
+	OLD,
+	NEW,
+	SIDES
+};
+
+struct section {
+	const char *name;
+	uint64_t size;
+	uint64_t address, load_address;
+	enum size_class size_class;
+	bool takes_no_room; // like .tbss, which is counted but has no place of its own in memory
+};
+
+// One object, program, GPU image or run of a compiler. A plain file has one; an archive or a
+// directory has many.
+struct unit {
+	const char *path;      // relative to a directory; rows match only within one path; or NULL
+	const char *member;    // within an archive or a host file, or NULL
+	const char *processor; // "x86-64" or "sm_80"; NULL if unknown
+	const struct section *sections;
+	size_t section_count;
+	uint64_t sizes[SIZE_CLASSES]; // UNKNOWN for inputs that have no bytes, such as logs
+	uint64_t common;	      // the part of bss that is in COMMON symbols
+	bool is_relocatable;
+	bool is_gpu; // rows match only within one processor
+};
+
+enum mention_kind {
+	MENTION_ROW,	  // calls a row, or takes its address
+	MENTION_RUNTIME,  // calls the OpenMP runtime's function that is named by text
+	MENTION_LOCATION, // passes the OpenMP location string in text
+};
+
+// Something that a function refers to. Readers list these, by function and in the order of its
+// code, where a build has outlined regions; attribute/ draws the conclusions.
+struct mention {
+	enum mention_kind kind;
+	uint32_t from, to; // row indices
+	// For MENTION_ROW: the source function at that spot by debug information, which is the
+	// symbol of from unless another was inlined there. NULL without debug information.
+	const char *text;
+};
+
+// A part of a device's memory.
+struct region {
+	const char *name;
+	uint64_t origin, capacity;
+	uint64_t used;
+};
+
+// A zeroed build is empty. All that it points to lives in its arena, or for a view, in that of
+// the build behind it. The rows of a unit stand together, in the order of the units.
+struct build {
+	struct arena arena;
+	const char *path; // as the user gave it
+	VECTOR(struct row) rows;
+	VECTOR(struct unit) units;
+	VECTOR(struct mention) mentions;
+	VECTOR(struct region) regions;
+	VECTOR(const char *) compilers; // each once
+	VECTOR(const char *) warnings;	// each once; the caller shows them with the path
+	const char *label;		// from a snapshot
+	bool stripped;			// some unit has no symbol table, so rows are missing
+	bool is_view; // its vectors' items belong to another build or to the arena
+};
+
+void build_free(struct build *build);
+
+// Starts a unit, with unknown sizes; rows that are added next belong to it. The pointer holds
+// until the next unit is added. NULL if memory ran out.
+struct unit *build_add_unit(struct build *build);
+// Adds a row to the last unit.
+struct osd_error *build_add_row(struct build *build, struct row row);
+// The row's origin, made empty if it has none. NULL if memory ran out.
+struct origin *build_origin_of(struct build *build, struct row *row);
+struct osd_error *build_add_compiler(struct build *build, const char *compiler, size_t length);
+PRINTF_LIKE(2, 3) struct osd_error *build_warn(struct build *build, const char *format, ...);
+// Moves all that part holds to the end of build, and leaves part empty.
+struct osd_error *build_absorb(struct build *build, struct build *part);
+
+// A build that shares all of source, which must outlive it, until it is given rows of its own.
+struct build build_view(const struct build *source);
+// Makes view hold only the unit of source at this index. The unit's rows start at *next_row,
+// which is moved past them.
+struct osd_error *build_view_unit(const struct build *source, size_t unit, size_t *next_row,
+				  struct build *view);
+
+static inline const struct unit *unit_of(const struct build *build, const struct row *row)
+{
+	return &build->units.items[row->unit];
+}
+
+// A hash of what keeps rows of one name apart for good: the path and the GPU architecture.
+uint64_t unit_scope(const struct unit *unit);
+bool has_gpu_code(const struct build *build);

@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+	src/model/build.c src/model/build.h \
+	src/model/metric.c src/model/metric.h \
+	src/model/row.h \
+	src/model/snapshot_format.h

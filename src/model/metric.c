@@ -1,0 +1,84 @@
+#include "model/metric.h"
+
+const char *const metric_words[] = { "text",   "data",	"bss",	     "text+data", "bytes",
+				     "instrs", "stack", "registers", "spills" };
+const char *const kind_words[] = { "function", "data", "rest", "group" };
+const char *const evidence_words[] = { "none", "reference", "debug-info", "name" };
+const char *const spill_unit_words[] = { "bytes", "instructions", "registers" };
+
+bool metric_applies(const struct row *row, enum metric metric)
+{
+	if (metric <= METRIC_BYTES)
+		return true;
+	if (metric <= METRIC_STACK)
+		return row->group ? row->group->has_functions : row->kind == ROW_FUNCTION;
+	// A function that is not a kernel often has no count of its own: it runs in its caller's.
+	return row->gpu &&
+	       (metric == METRIC_SPILLS || row->gpu->is_kernel || row->gpu->registers != UNKNOWN);
+}
+
+uint64_t row_metric(const struct row *row, enum metric metric)
+{
+	if (!row)
+		return 0;
+	switch (metric) {
+	case METRIC_INSTRUCTIONS:
+		return row->instructions;
+	case METRIC_STACK:
+		return row->stack;
+	case METRIC_REGISTERS:
+		return row->gpu ? row->gpu->registers : UNKNOWN;
+	case METRIC_SPILLS:
+		return row->gpu ? row->gpu->spills : UNKNOWN;
+	case METRIC_BYTES:
+		return row->bytes;
+	default:
+		break;
+	}
+	if (row->group && row->bytes != UNKNOWN) {
+		const uint64_t *sizes = row->group->sizes;
+		return metric == METRIC_TEXT_DATA ? sizes[SIZE_TEXT] + sizes[SIZE_DATA]
+						  : sizes[metric];
+	}
+	bool counts = metric == METRIC_TEXT_DATA ? row->size_class != SIZE_BSS
+						 : row->size_class == (enum size_class)metric;
+	return counts || row->bytes == UNKNOWN ? row->bytes : 0;
+}
+
+static uint64_t total_size(const struct build *build, enum metric metric)
+{
+	uint64_t sizes[SIZE_CLASSES] = { 0 };
+	for (size_t i = 0; i < build->units.count; i++)
+		for (size_t column = 0; column < SIZE_CLASSES; column++)
+			sizes[column] =
+				add_figures(sizes[column], build->units.items[i].sizes[column]);
+	if (metric < METRIC_TEXT_DATA)
+		return sizes[metric];
+	uint64_t stored = add_figures(sizes[SIZE_TEXT], sizes[SIZE_DATA]);
+	return metric == METRIC_TEXT_DATA ? stored : add_figures(stored, sizes[SIZE_BSS]);
+}
+
+uint64_t build_metric(const struct build *build, enum metric metric, size_t *missing)
+{
+	if (missing)
+		*missing = 0;
+	if (metric <= METRIC_BYTES)
+		return total_size(build, metric);
+	uint64_t total = 0;
+	size_t known = 0, unknown = 0;
+	for (size_t i = 0; i < build->rows.count; i++) {
+		const struct row *row = &build->rows.items[i];
+		uint64_t value = row_metric(row, metric);
+		if (value == UNKNOWN) {
+			unknown += metric_applies(row, metric);
+			continue;
+		}
+		known++;
+		total = metric == METRIC_REGISTERS ? MAX(total, value) : add_figures(total, value);
+	}
+	if (missing)
+		*missing = unknown;
+	// With no function at all there are truly no instructions, unless symbols are missing.
+	bool truly_none = !unknown && metric <= METRIC_STACK && !build->stripped;
+	return known || truly_none ? total : UNKNOWN;
+}

@@ -1,0 +1,37 @@
+// The figures that can be asked of a row or of a whole build, and the words for them.
+#pragma once
+
+#include "model/build.h"
+
+enum metric {
+	METRIC_TEXT = SIZE_TEXT,
+	METRIC_DATA = SIZE_DATA,
+	METRIC_BSS = SIZE_BSS,
+	METRIC_TEXT_DATA,
+	METRIC_BYTES,
+	METRIC_INSTRUCTIONS,
+	METRIC_STACK,
+	METRIC_REGISTERS,
+	METRIC_SPILLS,
+	METRIC_COUNT,
+};
+
+// The words of rules, reports and snapshots, indexed by each enum.
+extern const char *const metric_words[METRIC_COUNT];
+extern const char *const kind_words[ROW_GROUP + 1];
+extern const char *const evidence_words[EVIDENCE_NAME + 1];
+extern const char *const spill_unit_words[SPILL_REGISTERS + 1];
+
+// Whether a row could have this metric at all: data has no instructions, host code no spills.
+bool metric_applies(const struct row *row, enum metric metric);
+// The row's figure, which may be UNKNOWN. A NULL row is an absent side, and gives 0.
+uint64_t row_metric(const struct row *row, enum metric metric);
+// The sum over the rows that have the figure; for registers, the most. UNKNOWN if the build has
+// no such figure. If missing is not NULL, it receives how many rows were left out.
+uint64_t build_metric(const struct build *build, enum metric metric, size_t *missing);
+
+// a + b, unknown if either is. It stops growing far beyond any real figure, and never wraps.
+static inline uint64_t add_figures(uint64_t a, uint64_t b)
+{
+	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : MIN(a + b, (uint64_t)INT64_MAX);
+}

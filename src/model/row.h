@@ -1,0 +1,134 @@
+// One function, one piece of data, or the bytes of a section that no symbol claims.
+#pragma once
+
+#include "base/common.h"
+
+// A figure that the input cannot give. It is never added, subtracted or shown as a number.
+#define UNKNOWN UINT64_MAX
+// Readers refuse figures, and totals of bytes, beyond this, so that sums cannot overflow.
+#define LARGEST_FIGURE (UINT64_C(1) << 53)
+
+enum row_kind {
+	ROW_FUNCTION,
+	ROW_DATA,
+	ROW_REST,
+	ROW_GROUP
+};
+
+// The three columns of GNU size.
+enum size_class {
+	SIZE_TEXT,
+	SIZE_DATA,
+	SIZE_BSS,
+	SIZE_CLASSES,
+	SIZE_UNALLOCATED = SIZE_CLASSES
+};
+
+// How a row's parents are known, from the weakest to the strongest.
+enum evidence {
+	EVIDENCE_NONE,
+	EVIDENCE_REFERENCE,
+	EVIDENCE_DEBUG_INFO,
+	EVIDENCE_NAME
+};
+
+struct source_place {
+	const char *file; // NULL if unknown
+	uint32_t line;	  // 0 if unknown
+};
+
+// A source function.
+struct parent {
+	const char *symbol; // its raw name; it need not have a row
+	const char *name;   // its source name where symbol does not hold it, else NULL
+};
+
+// Where a row came from in the source. Readers may set place and source_name; attribute/ sets
+// the rest.
+struct origin {
+	const char *role; // such as "omp-parallel"; NULL for a function that the programmer wrote
+	const struct parent *parents;
+	uint32_t parent_count;
+	enum evidence evidence;
+	struct source_place place;
+	const char *source_name; // for a region whose symbol gives only part of its parent's name
+};
+
+// Spills in different units are never compared.
+enum spill_unit {
+	SPILL_BYTES,	    // stored plus loaded, from a ptxas log
+	SPILL_INSTRUCTIONS, // from a cubin
+	SPILL_REGISTERS,    // on AMDGPU
+};
+
+struct spill_site {
+	struct source_place place;
+	uint64_t count; // of spill instructions
+};
+
+// What only GPU code has. Each figure may be UNKNOWN.
+struct gpu_figures {
+	uint64_t registers;
+	uint64_t spills;
+	enum spill_unit spill_unit;
+	uint64_t spill_stores, spill_loads; // in bytes
+	const struct spill_site *sites;
+	size_t site_count;
+	bool is_kernel;
+};
+
+struct group {
+	uint64_t sizes[SIZE_CLASSES];
+	uint32_t members;
+	uint32_t instances; // members that are not parts or regions of another
+	bool has_functions;
+};
+
+struct row {
+	const char *symbol;	    // the raw name; NULL for rest rows and most groups
+	const char *const *aliases; // its other raw names, ending in NULL; NULL if there are none
+	const char *section;	    // NULL if unknown
+	const char *file;	    // for a local symbol, the symbol table's file entry; else NULL
+	const char *source_file;    // the translation unit by debug information, if asked for
+	struct origin *origin;	    // NULL for an ordinary function or datum
+	struct gpu_figures *gpu;    // NULL for host code
+	uint64_t bytes, instructions, stack;
+	uint64_t fingerprint; // of the content of a numbered sibling, less addresses; else 0
+	uint32_t unit;	      // index into the build's units
+	enum row_kind kind : 8;
+	enum size_class size_class : 8;
+	bool dynamic_stack : 1; // takes more than stack at run time
+
+	// Set by attribute/.
+	bool numbered : 1; // its symbol holds a counter that says nothing of which sibling it is
+	uint64_t key;	   // the same for the row's counterpart in another build
+	uint64_t look;	   // the same for rows whose shown names could clash
+
+	// Set by diff/.
+	const char *name;	   // as shown; only rows that are to be printed have one
+	const struct group *group; // for a row that stands for several
+};
+
+// A row with no figure yet.
+static inline struct row blank_row(enum row_kind kind, const char *symbol)
+{
+	return (struct row){ .kind = kind,
+			     .symbol = symbol,
+			     .bytes = UNKNOWN,
+			     .instructions = UNKNOWN,
+			     .stack = UNKNOWN };
+}
+
+static inline struct gpu_figures blank_gpu_figures(void)
+{
+	return (struct gpu_figures){ .registers = UNKNOWN,
+				     .spills = UNKNOWN,
+				     .spill_stores = UNKNOWN,
+				     .spill_loads = UNKNOWN };
+}
+
+// The name that orders rows: the symbol, or for a rest row its section.
+static inline const char *row_raw_name(const struct row *row)
+{
+	return row->symbol ? row->symbol : row->kind == ROW_GROUP ? row->name : row->section;
+}

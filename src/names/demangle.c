@@ -1,0 +1,140 @@
+#include "names/demangle.h"
+
+#include <setjmp.h>
+#if defined(HAVE_LIBIBERTY_DEMANGLE_H)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+#include "names/nvcc.h"
+
+// The D demangler cannot be stopped, and each back reference can double its work.
+enum {
+	MOST_D_BACK_REFERENCES = 40
+};
+
+typedef int demangler(const char *, int, demangle_callbackref, void *);
+
+struct sink {
+	struct text *out;
+	size_t limit;
+	jmp_buf too_long;
+};
+
+static void take_chunk(const char *chunk, size_t length, void *context)
+{
+	struct sink *sink = context;
+	if (sink->out->length + length > sink->limit || sink->out->failed)
+		longjmp(sink->too_long, 1); // the callback API has no other way to stop
+	text_add_bytes(sink->out, chunk, length);
+}
+
+static bool run_to_limit(demangler *run, const char *name, int flags, struct sink *sink)
+{
+	if (setjmp(sink->too_long))
+		return false;
+	return run(name, flags, take_chunk, sink);
+}
+
+static bool try_demangler(demangler *run, const char *name, int flags, struct text *out)
+{
+	size_t start = out->length;
+	struct sink sink;
+	sink.out = out;
+	sink.limit = start + LONGEST_DEMANGLED_NAME;
+	if (run_to_limit(run, name, flags, &sink))
+		return true;
+	out->length = start; // a demangler can write some text and then fail
+	return false;
+}
+
+static bool demangle_d(const char *name, struct text *out)
+{
+	size_t back_references = 0;
+	for (const char *next = name; *next; next++)
+		back_references += *next == 'Q';
+	if (back_references > MOST_D_BACK_REFERENCES)
+		return false;
+	AUTO_FREE char *readable = dlang_demangle(name, DMGL_PARAMS | DMGL_ANSI);
+	if (!readable || strlen(readable) > LONGEST_DEMANGLED_NAME)
+		return false;
+	text_add(out, readable);
+	return true;
+}
+
+// gfortran's __module_MOD_name
+static bool demangle_fortran(struct span name, struct text *out)
+{
+	const char *middle = span_eat(&name, "__") ? span_find(name, "_MOD_") : NULL;
+	if (!middle || middle == name.start || name.start[0] < 'a' || name.start[0] > 'z')
+		return false;
+	text_add_span(out, span_between(name.start, middle));
+	text_add(out, "::");
+	text_add_span(out, span_between(middle + strlen("_MOD_"), span_end(name)));
+	return true;
+}
+
+bool is_legacy_rust(struct span name)
+{
+	const size_t hash_length = strlen("17h0123456789abcdefE");
+	if (name.length <= hash_length + 3 || !span_starts_with(name, "_ZN"))
+		return false;
+	struct span hash = span_after(name, name.length - hash_length);
+	return span_eat(&hash, "17h") && span_eat_suffix(&hash, "E") &&
+	       strspn(hash.start, "0123456789abcdef") == hash.length;
+}
+
+static bool demangle_by_language(struct span name, struct text *out)
+{
+	if (name.length < 3 || name.length > LONGEST_MANGLED_NAME || name.start[0] != '_')
+		return false;
+	AUTO(text_free) struct text copy = { 0 };
+	if (name.start[1] != 'Z' || !nvcc_without_file_ids(name, &copy))
+		text_add_span(&copy, name);
+	out->failed |= copy.failed;
+	const char *mangled = text_string(&copy);
+	const int flags = DMGL_PARAMS | DMGL_ANSI;
+	switch (name.start[1]) {
+	case 'R':
+		return try_demangler(rust_demangle_callback, mangled, flags, out);
+	case 'Z':
+		return (is_legacy_rust(name) &&
+			try_demangler(rust_demangle_callback, mangled, flags, out)) ||
+		       try_demangler(cplus_demangle_v3_callback, mangled,
+				     flags | DMGL_NO_RECURSE_LIMIT, out);
+	case 'D':
+		return demangle_d(mangled, out);
+	default:
+		return demangle_fortran(name, out);
+	}
+}
+
+bool demangle(struct span name, struct text *out)
+{
+	name = nvcc_without_static_prefix(name);
+	if (demangle_by_language(name, out))
+		return true;
+	text_add_span(out, name);
+	return false;
+}
+
+const char *structor_variant(struct span name)
+{
+	AUTO(text_free) struct text copy = { 0 };
+	if (!span_starts_with(name, "_Z") || name.length > DEMANGLE_RECURSION_LIMIT / 2)
+		return NULL;
+	text_add_span(&copy, name);
+	enum gnu_v3_ctor_kinds constructor = is_gnu_v3_mangled_ctor(text_string(&copy));
+	enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(text_string(&copy));
+	// The demangler's tests do not look through a thunk.
+	bool is_thunk = span_starts_with(name, "_ZTh") || span_starts_with(name, "_ZTv");
+	if (destructor == gnu_v3_deleting_dtor || (is_thunk && span_ends_with(name, "D0Ev")))
+		return "deleting";
+	if (constructor == gnu_v3_base_object_ctor || destructor == gnu_v3_base_object_dtor)
+		return "base";
+	if (constructor == gnu_v3_complete_object_ctor ||
+	    destructor == gnu_v3_complete_object_dtor || (is_thunk && span_ends_with(name, "D1Ev")))
+		return "complete";
+	return NULL;
+}

@@ -1,0 +1,11 @@
+libcore_la_SOURCES += \
+	src/names/demangle.c src/names/demangle.h \
+	src/names/glob.c src/names/glob.h \
+	src/names/key.c src/names/key.h \
+	src/names/nvcc.c src/names/nvcc.h \
+	src/names/openmp.c src/names/openmp.h \
+	src/names/parse.c src/names/parse.h \
+	src/names/rust_key.c src/names/rust_key.h \
+	src/names/schemes.c src/names/schemes.h \
+	src/names/scope.c src/names/scope.h \
+	src/names/sections.c src/names/sections.h

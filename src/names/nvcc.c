@@ -1,0 +1,82 @@
+#include "names/nvcc.h"
+
+static bool unwrap_kernel_copy(struct span name, struct span *inner, struct span *kernel)
+{
+	if (!span_eat(&name, "$"))
+		return false;
+	*kernel = span_split(&name, '$');
+	*inner = name;
+	// Support code has a counter in the kernel's place.
+	if (span_starts_with(*kernel, "__internal_"))
+		kernel->length = 0;
+	return name.length > 0;
+}
+
+static bool unwrap_device_stub(const char *sign, struct span name, struct span *inner)
+{
+	uint64_t length;
+	if (!span_eat(&name, "_Z"))
+		return false;
+	span_eat(&name, "L");
+	if (!span_eat_number(&name, 10, &length) || length > name.length)
+		return false;
+	*inner = (struct span){ name.start, (size_t)length };
+	return span_eat(inner, sign) && span_starts_with(*inner, "_Z");
+}
+
+bool nvcc_unwrap(const char *sign, struct span name, struct span *inner, struct span *detail)
+{
+	return sign[0] == '$' ? unwrap_kernel_copy(name, inner, detail)
+			      : unwrap_device_stub(sign, name, inner);
+}
+
+struct span nvcc_without_static_prefix(struct span name)
+{
+	struct span rest = name;
+	uint64_t length;
+	if (span_eat(&rest, "__nv_static_") && span_eat_number(&rest, 10, &length) &&
+	    span_eat(&rest, "_") && length + 1 < rest.length && length < rest.length &&
+	    rest.start[length] == '_')
+		return span_after(rest, (size_t)length + 1);
+	return name;
+}
+
+// The first identifier, with its length, that starts with marker.
+static struct span find_identifier(struct span name, const char *marker)
+{
+	const char *found = span_find(name, marker);
+	if (!found || found - name.start < 2 || !is_digit(found[-1]) || !is_digit(found[-2]))
+		return (struct span){ 0 };
+	// An identifier's length has two digits here, or three after a very long file name.
+	const char *digits = found - 2;
+	if (digits - name.start > 1 && digits[-1] == '1' && digits[-2] == 'N')
+		digits--;
+	struct span rest = span_between(digits, span_end(name));
+	uint64_t length;
+	if (!span_eat_number(&rest, 10, &length) || length > rest.length)
+		return (struct span){ 0 };
+	return span_between(digits, found + length);
+}
+
+bool nvcc_without_file_ids(struct span name, struct text *out)
+{
+	// Each is replaced, never removed, because substitutions count the components.
+	static const struct {
+		const char *marker, *plain;
+	} namespaces[] = { { "_INTERNAL_", "9_INTERNAL" }, { "_GLOBAL__N__", "12_GLOBAL__N_1" } };
+	// Both have a capital L before an underscore, which is quicker to rule out.
+	if (!span_find(name, "AL_"))
+		return false;
+	bool changed = false;
+	for (size_t i = 0; i < COUNT_OF(namespaces); i++) {
+		for (struct span id; (id = find_identifier(name, namespaces[i].marker)).length;) {
+			text_add_span(out, span_between(name.start, id.start));
+			text_add(out, namespaces[i].plain);
+			name = span_between(span_end(id), span_end(name));
+			changed = true;
+		}
+	}
+	if (changed)
+		text_add_span(out, name);
+	return changed;
+}

@@ -1,0 +1,35 @@
+// A symbol taken apart into its source function and what the compiler added.
+#pragma once
+
+#include "names/schemes.h"
+
+// A symbol with more suffixes keeps the inner ones in its base.
+enum {
+	MOST_TAGS = 12
+};
+
+struct name_tag {
+	const struct scheme *scheme;
+	struct span detail; // what tells it from others of its scheme: "avx2", or a kernel's name
+	const char *end;    // of the tag and its counter in the symbol
+};
+
+struct parsed_name {
+	struct span base;    // the source function's raw name; empty if the symbol does not hold it
+	struct span stem;    // base with any plain counter that follows it, as in "seen.0"
+	struct span version; // such as "@@GLIBC_2.34"
+	struct name_tag tags[MOST_TAGS]; // from the base outwards, without noise
+	size_t tag_count;
+	uint32_t line; // of the target construct in an offload name, else 0
+	bool numbered; // has a counter or a line
+};
+
+void parse_name(const char *symbol, struct parsed_name *name);
+
+// The tag that says what the symbol is: its own region or helper, not one that it is nested in,
+// or else its first tag. NULL for an ordinary symbol.
+const struct name_tag *main_tag(const struct parsed_name *name);
+// Whether the symbol is a region, a helper or shared code, about which the name cannot tell all.
+bool is_outlined(const struct parsed_name *name);
+// Whether this is a label that the compiler made up for a constant, and no name at all.
+bool is_compiler_label(const char *symbol);

@@ -1,0 +1,114 @@
+#include "names/schemes.h"
+
+#define SCHEME(text, form, kind, role, label) \
+	{ \
+		{ text, sizeof(text) - 1 }, FORM_##form, SCHEME_##kind, role, label \
+	}
+
+const struct scheme schemes[] = {
+	// Link-time optimisation and unique names
+	SCHEME(".llvm", SUFFIX, NOISE, NULL, NULL),
+	SCHEME(".lto_priv", SUFFIX, NOISE, NULL, NULL),
+	SCHEME(".__uniq", SUFFIX, NOISE, NULL, NULL),
+	SCHEME(".localalias", SUFFIX, NOISE, NULL, NULL),
+
+	// Parts
+	SCHEME(".cold", SUFFIX, PART, "cold", "cold"),
+	SCHEME(".warm", SUFFIX, PART, "warm", "warm"),
+	SCHEME(".part", SUFFIX, PART, "part", "part"),
+	SCHEME(".__part", SUFFIX, PART, "part", "part"),
+	SCHEME(".extracted", SUFFIX, PART, "part", "part"),
+	SCHEME(".eh", MANGLED_SUFFIX, PART, "part", "landing pads"),
+
+	// Clones
+	SCHEME(".isra", SUFFIX, PART, "clone", "isra"),
+	SCHEME(".constprop", SUFFIX, PART, "clone", "constprop"),
+	SCHEME(".specialized", SUFFIX, PART, "clone", "specialized"),
+	SCHEME(".argprom", SUFFIX, PART, "clone", "argprom"),
+	SCHEME(".argelim", SUFFIX, PART, "clone", "argelim"),
+	SCHEME(".memprof", SUFFIX, PART, "clone", "memprof"),
+	SCHEME(".simdclone", SUFFIX, PART, "clone", "simd"),
+	SCHEME(".internalized", SUFFIX, PART, "clone", "internalized"),
+	SCHEME("_$_internalized", SUFFIX, PART, "clone", "internalized"),
+	SCHEME("_ZGV", SIMD, PART, "clone", NULL),
+
+	// Function multiversioning
+	SCHEME(".default", SUFFIX, PART, "clone", "default"),
+	SCHEME(".resolver", SUFFIX, PART, "clone", "resolver"),
+	SCHEME(".ifunc", SUFFIX, PART, "clone", "ifunc"),
+	SCHEME(".sse4.1", SUFFIX, PART, "clone", "sse4_1"),
+	SCHEME(".sse4.2", SUFFIX, PART, "clone", "sse4_2"),
+	SCHEME(".avx", WORD, PART, "clone", NULL),
+	SCHEME(".sse", WORD, PART, "clone", NULL),
+	SCHEME(".ssse3", WORD, PART, "clone", NULL),
+	SCHEME(".fma", WORD, PART, "clone", NULL),
+	SCHEME(".bmi", WORD, PART, "clone", NULL),
+	SCHEME(".popcnt", WORD, PART, "clone", NULL),
+	SCHEME(".arch_", WORD, PART, "clone", NULL),
+	SCHEME("._M", WORD, PART, "clone", NULL),
+
+	// Coroutines
+	SCHEME(".Frame.actor", COROUTINE, PART, "coroutine", "coroutine resume"),
+	SCHEME(".Frame.destroy", COROUTINE, PART, "coroutine", "coroutine destroy"),
+	SCHEME(".actor", MANGLED_SUFFIX, PART, "coroutine", "coroutine resume"),
+	SCHEME(".resume", MANGLED_SUFFIX, PART, "coroutine", "coroutine resume"),
+	SCHEME(".destroy", MANGLED_SUFFIX, PART, "coroutine", "coroutine destroy"),
+	SCHEME(".cleanup", MANGLED_SUFFIX, PART, "coroutine", "coroutine cleanup"),
+	SCHEME(".__await_suspend_wrapper__init", SUFFIX, PART, "coroutine", "coroutine init"),
+	SCHEME(".__await_suspend_wrapper__await", SUFFIX, PART, "coroutine", "coroutine await"),
+	SCHEME(".__await_suspend_wrapper__yield", SUFFIX, PART, "coroutine", "coroutine yield"),
+	SCHEME(".__await_suspend_wrapper__final", SUFFIX, PART, "coroutine", "coroutine final"),
+
+	// OpenMP in GCC and gfortran, which name every construct alike
+	SCHEME("._omp_fn", SUFFIX, REGION, "omp-region", "omp region"),
+	SCHEME("$_omp_fn", SUFFIX, REGION, "omp-region", "omp region"),
+	SCHEME("$impl", REGION_SUFFIX, PART, "omp-region", "body"),
+	SCHEME("._omp_cpyfn", SUFFIX, HELPER, "omp-task-helper", "omp task copy"),
+
+	// OpenMP in Clang
+	SCHEME(".omp_outlined.", SUFFIX, REGION, "omp-parallel", "omp parallel"),
+	SCHEME(".omp_outlined", SUFFIX, REGION, "omp-parallel", "omp parallel"),
+	SCHEME("__omp_outlined__", SUFFIX, REGION, "omp-parallel", "omp parallel"),
+	SCHEME("_omp_outlined", SUFFIX, REGION, "omp-parallel", "omp parallel"),
+	SCHEME("..omp_par", SUFFIX, REGION, "omp-parallel", "omp parallel"),
+	SCHEME("__captured_stmt", SUFFIX, REGION, "omp-region", "omp region"),
+	SCHEME(".omp_task_entry.", SUFFIX, REGION, "omp-task", "omp task"),
+	SCHEME("__omp_offloading_", OFFLOAD, REGION, "omp-target", "omp target"),
+	SCHEME("_wrapper", REGION_SUFFIX, PART, "omp-wrapper", "wrapper"),
+	SCHEME("_debug__", REGION_SUFFIX, PART, "omp-region", "body"),
+	SCHEME(".omp_task_destructor.", SUFFIX, HELPER, "omp-task-helper", "omp task destructor"),
+	SCHEME(".omp_task_dup.", SUFFIX, HELPER, "omp-task-helper", "omp task copy"),
+	SCHEME(".omp_task_privates_map.", SUFFIX, HELPER, "omp-task-helper", "omp task privates"),
+	SCHEME(".omp.copyprivate.copy_func", SUFFIX, HELPER, "omp-helper", "omp copyprivate"),
+	SCHEME(".omp.reduction.reduction_func", SUFFIX, HELPER, "omp-reduction", "omp reduction"),
+	SCHEME("_omp$reduction$reduction_func", SUFFIX, HELPER, "omp-reduction", "omp reduction"),
+	SCHEME(".omp_combiner.", SUFFIX, HELPER, "omp-reduction", "omp combiner"),
+	SCHEME(".omp_initializer.", SUFFIX, HELPER, "omp-reduction", "omp initializer"),
+	SCHEME(".red_init.", SUFFIX, HELPER, "omp-reduction", "omp reduction init"),
+	SCHEME(".red_comb.", SUFFIX, HELPER, "omp-reduction", "omp reduction combine"),
+	SCHEME(".red_fini.", SUFFIX, HELPER, "omp-reduction", "omp reduction finish"),
+	SCHEME("_omp_reduction_shuffle_and_reduce_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction shuffle"),
+	SCHEME("_omp_reduction_inter_warp_copy_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction warp copy"),
+	SCHEME("_omp_reduction_list_to_global_copy_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction copy out"),
+	SCHEME("_omp_reduction_list_to_global_reduce_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction reduce out"),
+	SCHEME("_omp_reduction_global_to_list_copy_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction copy in"),
+	SCHEME("_omp_reduction_global_to_list_reduce_func", SUFFIX, HELPER, "omp-reduction",
+	       "omp reduction reduce in"),
+
+	// LLVM's outliners
+	SCHEME("OUTLINED_FUNCTION_", ANONYMOUS, SHARED, "machine-outlined", "outlined"),
+	SCHEME("outlined_ir_func_", ANONYMOUS, SHARED, "machine-outlined", "outlined"),
+
+	// nvcc
+	SCHEME("$", NVCC, PART, "kernel-copy", NULL),
+	SCHEME("__device_stub_", NVCC, PART, "device-stub", "device stub"),
+};
+
+const size_t scheme_count = COUNT_OF(schemes);
+
+const struct scheme unknown_suffix_scheme = SCHEME("", WORD, PART, "clone", NULL);

@@ -1,0 +1,38 @@
+// The one table of the ways in which compilers name the functions that they make.
+#pragma once
+
+#include "base/span.h"
+
+enum scheme_kind {
+	SCHEME_NOISE,  // renames a function and changes by itself; never shown or matched on
+	SCHEME_PART,   // a piece or a copy of its parent
+	SCHEME_REGION, // the body of an OpenMP construct
+	SCHEME_HELPER, // serves an OpenMP construct
+	SCHEME_SHARED, // cut out of several functions
+};
+
+enum scheme_form {
+	FORM_SUFFIX,	     // PARENT text [COUNTER]; with no PARENT, the name does not hold it
+	FORM_MANGLED_SUFFIX, // the same, but only after a C++ name: the word is a common one
+	FORM_REGION_SUFFIX,  // the same, but only after a region's name
+	FORM_WORD,	     // PARENT text and the rest of a word, which is also the label
+	FORM_ANONYMOUS,	     // text and a counter, and nothing else
+	FORM_OFFLOAD,	     // text DEVICE _ INODE _ PARENT _l LINE
+	FORM_SIMD,	     // text VARIANT _ PARENT
+	FORM_COROUTINE,	     // GCC's: PARENT, as the name of a frame type, then text
+	FORM_NVCC,	     // see names/nvcc.h
+};
+
+struct scheme {
+	struct span text;
+	enum scheme_form form;
+	enum scheme_kind kind;
+	const char *role;  // for programs
+	const char *label; // for people; NULL if the name itself gives it
+};
+
+// In order of trial: where one text ends another, the longer comes first.
+extern const struct scheme schemes[];
+extern const size_t scheme_count;
+// For a dotted word after a C++ name that no scheme explains.
+extern const struct scheme unknown_suffix_scheme;

@@ -1,0 +1,12 @@
+// The parts of a demangled name that rows are grouped by.
+#pragma once
+
+#include "base/text.h"
+
+// The qualified name alone: without a return type or "vtable for" before it, or parameters after.
+struct span qualified_name(struct span demangled);
+// The outermost namespace, class, Rust crate or Fortran module. Empty for a global name.
+struct span outermost_scope(struct span demangled);
+// Appends the name that all instances of a template share, as in "std::vector<>::resize".
+// False, with nothing appended, if the name is no instance.
+bool add_template_name(struct span demangled, struct text *out);

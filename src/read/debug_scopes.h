@@ -1,0 +1,17 @@
+// Which source function the code at an address came from.
+#pragma once
+
+#include "read/debug_info.h"
+
+// Accepts NULL.
+void debug_scopes_free(struct debug_scopes *scopes);
+
+// The raw name of the source function that holds the instruction at site, which refers to a region
+// written at construct (whose line may be 0). Gives own_symbol if no other function was inlined
+// there, and NULL if the debug information does not say.
+struct osd_error *debug_function_at(struct debug_info *info, uint64_t site,
+				    struct source_place construct, const char *own_symbol,
+				    const char **function);
+// For a Fortran region at this address: the full name of the procedure around it, which symbols
+// do not hold. Else NULL.
+struct osd_error *debug_fortran_host(struct debug_info *info, uint64_t address, const char **name);

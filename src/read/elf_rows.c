@@ -1,0 +1,47 @@
+#include "read/elf_rows.h"
+
+#include "base/span.h"
+#include "read/elf_frames.h"
+#include "read/elf_symbols.h"
+#include "read/formats.h"
+#include "read/gpu/embedded.h"
+#include "read/image_steps.h"
+
+enum {
+	LONGEST_COMPILER_NAME = 200
+};
+
+// Each compiler, and some linkers, leave their name and version in .comment.
+static struct osd_error *read_compilers(const struct elf_file *file)
+{
+	size_t index = elf_section_named(file, ".comment");
+	const struct image_section *section = index ? &file->image.sections.items[index] : NULL;
+	if (!section || !section->bytes)
+		return NULL;
+	for (struct span rest = { (const char *)section->bytes, (size_t)section->shown.size };
+	     rest.length;) {
+		struct span name = span_trim(span_split(&rest, '\0'));
+		if (name.length)
+			TRY(build_add_compiler(file->image.build, name.start,
+					       MIN(name.length, LONGEST_COMPILER_NAME)));
+	}
+	return NULL;
+}
+
+struct osd_error *elf_read_rows(struct elf_file *file)
+{
+	TRY(elf_read_symbols(file));
+	TRY(image_read(&file->image));
+	TRY(elf_read_frames(file));
+	return read_compilers(file);
+}
+
+static struct osd_error *read_elf(const struct input *input, const struct read_options *options,
+				  struct build *build)
+{
+	AUTO(elf_file_close) struct elf_file file = { 0 };
+	TRY(elf_file_open(input, options, build, &file));
+	return options->device ? read_embedded_gpu_code(&file) : elf_read_rows(&file);
+}
+
+const struct format elf_format = { FAMILY_BINARY, is_elf, read_elf };

@@ -1,0 +1,126 @@
+// A binary as every format describes it: sections, symbols and a processor. A format's reader
+// fills one in, and the shared code here turns it into rows.
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/sort.h"
+#include "base/table.h"
+#include "isa/isa.h"
+#include "read/input.h"
+#include "read/read.h"
+
+struct image_section {
+	struct section shown;
+	// Where code and debug information see it. In an object, where every section starts at 0,
+	// image_lay_out makes up addresses that keep them apart.
+	uint64_t address;
+	const uint8_t *bytes; // NULL if it has no contents
+	bool is_listed;	      // GNU size -A shows it
+	bool is_code;
+	bool is_program_data; // may hold the program's own pointers, unlike a symbol table
+};
+
+enum symbol_kind {
+	SYMBOL_FUNCTION,
+	SYMBOL_DATA,
+	SYMBOL_UNTYPED
+};
+// In the order of choice for a row's name.
+enum symbol_binding {
+	BINDING_GLOBAL,
+	BINDING_WEAK,
+	BINDING_LOCAL
+};
+
+struct image_symbol {
+	const char *name, *file; // in the build's arena
+	uint64_t offset;	 // in its section, and not past the end
+	uint64_t size;		 // 0 if none is stated
+	uint32_t section;	 // NO_INDEX for a COMMON symbol
+	enum symbol_kind kind : 8;
+	enum symbol_binding binding : 8;
+	enum code_kind code_kind : 8;
+	bool is_undecodable : 1; // in an instruction set that the processor's isa does not know
+};
+
+// A mapping symbol.
+struct image_mark {
+	uint32_t section;
+	struct code_mark mark;
+};
+
+// A relocation: the bytes at site will refer to target, or to the symbol called name.
+struct image_link {
+	uint64_t site;
+	uint64_t target;  // 0 if it is outside the image
+	const char *name; // NULL if it has none
+};
+
+// A run of bytes that one row owns.
+struct image_piece {
+	uint64_t offset, size;
+	uint32_t section;
+	uint32_t row; // index into the build's rows
+	enum code_kind code_kind : 8;
+	bool is_first : 1; // starts where the row's symbol does
+	bool is_decodable : 1;
+};
+
+struct image {
+	const struct input *input;
+	const struct read_options *options;
+	struct build *build;
+	struct arena arena; // for what is not needed once the rows are made
+
+	const char *processor;
+	const struct isa *isa;		   // NULL if instructions cannot be counted
+	struct code_section code_defaults; // the fields that are the same for all sections
+	const char *only_file; // the source of an object that was compiled from one, or NULL
+	unsigned pointer_size;
+	uint64_t mode_bits; // low bits of a function's address that select an instruction set
+	bool is_relocatable, is_gpu;
+	bool decoder_needs_links; // it asks whom a call reaches, or which fields are relocated
+	bool padding_follows;	  // symbols have no sizes, so functions end in the linker's filler
+
+	VECTOR(struct image_section) sections;
+	VECTOR(struct image_symbol) symbols;
+	VECTOR(struct image_mark) marks;
+
+	// What a format supplies only on demand, since it costs time. Each may be NULL.
+	struct osd_error *(*add_links)(struct image *);
+	struct osd_error *(*open_dwarf)(struct image *, Dwarf **dwarf); // may give NULL
+	VECTOR(struct image_link) links; // by site, after image_load_links
+	bool links_are_loaded;
+	void *reader; // for those functions
+
+	// Filled in by the shared code.
+	VECTOR(struct sort_entry) by_address; // the allocated sections
+	VECTOR(struct image_piece) pieces;    // by section and offset
+	struct table row_at;		      // see image_index_rows
+	struct code_section *code_sections;   // one for each section
+};
+
+void image_free(struct image *image);
+
+// Gives the sections their addresses. To be called once they are all there.
+struct osd_error *image_lay_out(struct image *image);
+bool image_has_code(const struct image *image);
+// The allocated section that holds an address, or NULL.
+const struct image_section *image_section_at(const struct image *image, uint64_t address);
+struct osd_error *image_load_links(struct image *image);
+// The first loaded link whose site is in [site, site + size), or NULL.
+const struct image_link *image_link_in(const struct image *image, uint64_t site, uint64_t size);
+// Fills row_at, which leads from the address at which a row starts to its index.
+struct osd_error *image_index_rows(struct image *image);
+
+static inline uint64_t piece_address(const struct image *image, const struct image_piece *piece)
+{
+	return image->sections.items[piece->section].address + piece->offset;
+}
+
+static inline struct code piece_code(const struct image *image, const struct image_piece *piece)
+{
+	return (struct code){ &image->code_sections[piece->section], (size_t)piece->offset,
+			      (size_t)piece->size, piece->code_kind };
+}

@@ -1,0 +1,20 @@
+// The regions of a device's memory, from a linker map or from the command line.
+#pragma once
+
+#include "model/build.h"
+
+enum {
+	MOST_REGIONS = 1024
+};
+
+// A zeroed map is empty. A region replaces an earlier one of the same name.
+struct memory_map {
+	struct arena arena;
+	VECTOR(struct region) regions;
+};
+
+void memory_map_free(struct memory_map *map);
+// Adds the "Memory Configuration" of a map file from GNU ld.
+struct osd_error *memory_map_add_file(struct memory_map *map, const char *path);
+// Adds NAME=ORIGIN:LENGTH.
+struct osd_error *memory_map_add_region(struct memory_map *map, const char *text);

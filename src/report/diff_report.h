@@ -1,0 +1,21 @@
+// The writers of a diff, whose pairs have names.
+#pragma once
+
+#include "diff/diff.h"
+#include "report/grid.h"
+
+// LLVM's report, and unless the diff is strict, the blocks for what that cannot show.
+struct osd_error *write_diff_lines(const struct diff *diff, const struct report *report);
+struct osd_error *write_diff_json(const struct diff *diff, const struct report *report);
+// The pairs in their order, for a terminal or as CSV.
+struct osd_error *write_diff_table(const struct diff *diff, const struct report *report);
+struct osd_error *write_diff_markdown(const struct diff *diff, const struct report *report);
+
+// Fills a grid with the pairs in their order.
+void fill_diff_grid(const struct diff *diff, struct grid *grid);
+// Fills a grid with the new build's memory regions; old_build may be NULL.
+void fill_region_grid(const struct build *old_build, const struct build *new_build,
+		      struct grid *grid);
+// Writes that grid after an empty line, if there are regions.
+struct osd_error *write_regions(const struct build *old_build, const struct build *new_build,
+				const struct report *report);

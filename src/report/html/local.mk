@@ -1,0 +1,1 @@
+objsizediff_SOURCES += src/cli/html.c src/cli/html.h

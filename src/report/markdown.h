@@ -1,0 +1,21 @@
+// The pieces of a comment for a pull request.
+#pragma once
+
+#include "model/build.h"
+#include "report/grid.h"
+
+// GitHub refuses a comment of more than 65,536 characters.
+enum {
+	LONGEST_COMMENT = 64000
+};
+
+// The marker by which a job finds its comment, a heading, and the builds. old_build may be NULL.
+void start_comment(struct text *out, const char *heading, const struct build *old_build,
+		   const struct build *new_build);
+// Text from outside, shortened if it is long.
+void add_quoted(struct text *out, const char *text);
+// A table that is folded under a summary, and cut to fit the comment.
+void add_folded_grid(struct text *out, const char *summary, struct grid *grid);
+// The builds' memory regions, and their warnings.
+void add_regions_and_warnings(struct text *out, const struct build *old_build,
+			      const struct build *new_build);

@@ -1,0 +1,115 @@
+#include "report/row_json.h"
+
+#include "diff/regions.h"
+#include "diff/shown_name.h"
+#include "model/metric.h"
+
+json_t *strings_json(struct json_stream *stream, const char *const *strings, size_t count)
+{
+	json_t *array = json_array();
+	for (size_t i = 0; strings && i < count && strings[i]; i++)
+		json_add(stream, array, json_text(stream, strings[i]));
+	return array;
+}
+
+json_t *place_json(struct json_stream *stream, struct source_place place)
+{
+	json_t *object = json_object();
+	if (place.file)
+		json_set(stream, object, "File", json_text(stream, place.file));
+	if (place.line)
+		json_set(stream, object, "Line", json_integer(place.line));
+	return object;
+}
+
+void set_origin_json(struct json_stream *stream, json_t *object, const struct row *row)
+{
+	const struct origin *origin = row->origin ? row->origin : &(const struct origin){ 0 };
+	json_t *parents = json_array();
+	AUTO(text_free) struct text name = { 0 };
+	for (size_t i = 0; i < origin->parent_count; i++) {
+		name.length = 0;
+		add_parent_name(&origin->parents[i], &name);
+		json_add(stream, parents,
+			 name.failed ? NULL : json_text(stream, text_string(&name)));
+	}
+	json_set(stream, object, "Role", json_text(stream, origin->role));
+	json_set(stream, object, "Parents", parents);
+	json_set(stream, object, "Evidence", json_text(stream, evidence_words[origin->evidence]));
+	json_set(stream, object, "Source",
+		 origin->place.line ? place_json(stream, origin->place) : json_null());
+}
+
+void set_unit_json(struct json_stream *stream, json_t *object, const struct unit *unit)
+{
+	if (unit->path)
+		json_set(stream, object, "Path", json_text(stream, unit->path));
+	if (unit->member)
+		json_set(stream, object, "Member", json_text(stream, unit->member));
+	if (unit->is_gpu)
+		json_set(stream, object, "Arch", json_text(stream, unit->processor));
+}
+
+static void set_gpu_json(struct json_stream *stream, json_t *object, const struct gpu_figures *gpu)
+{
+	json_t *sites = json_array();
+	for (size_t i = 0; i < gpu->site_count; i++) {
+		json_t *site = place_json(stream, gpu->sites[i].place);
+		json_set(stream, site, "Count", json_figure(gpu->sites[i].count));
+		json_add(stream, sites, site);
+	}
+	json_set(stream, object, "Registers", json_figure(gpu->registers));
+	json_set(stream, object, "Spills", json_figure(gpu->spills));
+	json_set(stream, object, "SpillUnit",
+		 json_text(stream,
+			   gpu->spills == UNKNOWN ? NULL : spill_unit_words[gpu->spill_unit]));
+	json_set(stream, object, "SpillStores", json_figure(gpu->spill_stores));
+	json_set(stream, object, "SpillLoads", json_figure(gpu->spill_loads));
+	json_set(stream, object, "SpilledRegisters",
+		 json_figure(gpu->spill_unit == SPILL_REGISTERS ? gpu->spills : UNKNOWN));
+	json_set(stream, object, "SpillSites", sites);
+}
+
+json_t *row_json(struct json_stream *stream, const struct build *build, const struct row *row)
+{
+	json_t *object = json_object();
+	json_set(stream, object, "Name", json_text(stream, row->name));
+	json_set(stream, object, "Symbol", json_text(stream, row->symbol));
+	json_set(stream, object, "Aliases", strings_json(stream, row->aliases, SIZE_MAX));
+	json_set(stream, object, "Kind", json_text(stream, kind_words[row->kind]));
+	json_set(stream, object, "Section", json_text(stream, row->section));
+	json_set(stream, object, "ByteSize", json_figure(row->bytes));
+	json_set(stream, object, "InstCount", json_figure(row->instructions));
+	json_set(stream, object, "StackSize", json_figure(row->stack));
+	if (metric_applies(row, METRIC_STACK))
+		json_set(stream, object, "DynamicStack", json_boolean(row->dynamic_stack));
+	set_origin_json(stream, object, row);
+	if (row->kind == ROW_GROUP)
+		json_set(stream, object, "Count", json_integer(row->group->instances));
+	else if (row->symbol || build->units.count == 1 || unit_of(build, row)->path ||
+		 unit_of(build, row)->is_gpu)
+		set_unit_json(stream, object, unit_of(build, row));
+	if (row->gpu)
+		set_gpu_json(stream, object, row->gpu);
+	return object;
+}
+
+void put_region_changes(struct json_stream *stream, const struct build *old_build,
+			const struct build *build)
+{
+	json_open(stream, "Regions", '[');
+	for (const struct region *new = build->regions.items;
+	     new < build->regions.items + build->regions.count; new ++) {
+		const struct region *old = old_build ? find_region(old_build, new->name) : NULL;
+		json_t *object = json_object();
+		json_set(stream, object, "Name", json_text(stream, new->name));
+		json_set(stream, object, "Used",
+			 json_pair(stream, json_figure(old ? old->used : UNKNOWN),
+				   json_figure(new->used)));
+		json_set(stream, object, "Capacity",
+			 json_pair(stream, json_figure(old ? old->capacity : UNKNOWN),
+				   json_figure(new->capacity)));
+		json_put(stream, NULL, object);
+	}
+	json_close(stream, ']');
+}

@@ -1,0 +1,19 @@
+// The parts of a build, as the JSON reports give them.
+#pragma once
+
+#include "model/build.h"
+#include "report/json_stream.h"
+
+// The row must have a name.
+json_t *row_json(struct json_stream *stream, const struct build *build, const struct row *row);
+// {"File", "Line"}, without what is not known.
+json_t *place_json(struct json_stream *stream, struct source_place place);
+// Sets Role, Parents, Evidence and Source.
+void set_origin_json(struct json_stream *stream, json_t *object, const struct row *row);
+// Sets Path, Member and Arch, where the unit has them.
+void set_unit_json(struct json_stream *stream, json_t *object, const struct unit *unit);
+// A list of strings that ends in NULL, or has count of them.
+json_t *strings_json(struct json_stream *stream, const char *const *strings, size_t count);
+// Puts "Regions", with [old, new] pairs. old_build may be NULL.
+void put_region_changes(struct json_stream *stream, const struct build *old_build,
+			const struct build *build);
