@@ -1,5 +1,6 @@
 #include "attribute/parents.h"
 
+#include "attribute/inlining.h"
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/table.h"
@@ -15,6 +16,7 @@ struct tracer {
 	uint32_t *first_mention; // of each row
 	uint32_t *next_mention;	 // of the same row
 	bool *visited;
+	struct inlining *inlining;
 };
 
 struct gathering {
@@ -66,6 +68,26 @@ static int compare_parents(const void *a, const void *b)
 	return strcmp(((const struct parent *)a)->symbol, ((const struct parent *)b)->symbol);
 }
 
+// Of a region's referrers, the one with the fewest regions; NO_INDEX where that tells nothing.
+static uint32_t innermost_referrer(const struct tracer *tracer, uint32_t index)
+{
+	const struct build *build = tracer->build;
+	struct parsed_name name;
+	parse_name(build->rows.items[index].symbol, &name);
+	if (!is_outlined(&name) || main_tag(&name)->scheme->kind == SCHEME_SHARED)
+		return NO_INDEX;
+	uint32_t best = NO_INDEX;
+	for (uint32_t i = tracer->first_mention[index]; i != NO_INDEX;
+	     i = tracer->next_mention[i]) {
+		uint32_t from = build->mentions.items[i].from;
+		if (strcmp(build->rows.items[from].symbol, "main") != 0 &&
+		    (best == NO_INDEX || regions_mentioned(tracer->inlining, from) <
+						 regions_mentioned(tracer->inlining, best)))
+			best = from;
+	}
+	return best;
+}
+
 static struct osd_error *trace_row(struct tracer *tracer, uint32_t index, unsigned depth)
 {
 	struct build *build = tracer->build;
@@ -74,8 +96,17 @@ static struct osd_error *trace_row(struct tracer *tracer, uint32_t index, unsign
 		return NULL;
 	tracer->visited[index] = true;
 	AUTO_FREE struct gathering found = { .weakest = EVIDENCE_DEBUG_INFO };
-	for (uint32_t i = tracer->first_mention[index]; i != NO_INDEX; i = tracer->next_mention[i])
-		TRY(gather(tracer, &build->mentions.items[i], &found, depth));
+	uint32_t innermost = innermost_referrer(tracer, index);
+	for (uint32_t i = tracer->first_mention[index]; i != NO_INDEX;
+	     i = tracer->next_mention[i]) {
+		const struct mention *mention = &build->mentions.items[i];
+		bool is_only_a_caller = false;
+		if (!mention->text && innermost != NO_INDEX)
+			TRY(looks_inlined_into(tracer->inlining, innermost, mention->from,
+					       &is_only_a_caller));
+		if (!is_only_a_caller)
+			TRY(gather(tracer, mention, &found, depth));
+	}
 	if (!found.parents.count)
 		return NULL;
 	sort_array(found.parents.items, found.parents.count, sizeof(struct parent),
@@ -107,6 +138,13 @@ static uint64_t twin_key(const struct row *row)
 	return hash_string(hash_mix(key, place->line), place->file ? base_name(place->file) : NULL);
 }
 
+static void adopt(struct origin *orphan, const struct origin *relative)
+{
+	orphan->parents = relative->parents;
+	orphan->parent_count = relative->parent_count;
+	orphan->evidence = EVIDENCE_REFERENCE;
+}
+
 // Each unit that uses an inline function has its own copy of that function's regions. The linker
 // keeps them all, but nothing refers to those of the copies that it dropped. Such an orphan has
 // the code and the line of the one that is in use.
@@ -132,12 +170,19 @@ static struct osd_error *adopt_orphans(struct tracer *tracer)
 		bool may_be_orphan = lacks_parents(row) && row->fingerprint &&
 				     !unit_of(build, row)->is_relocatable && !row->gpu;
 		uint32_t twin = may_be_orphan ? table_get(&twins, twin_key(row)) : NO_INDEX;
-		if (twin >= ambiguous)
-			continue;
-		struct source_place place = row->origin->place;
-		*row->origin = *build->rows.items[twin].origin;
-		row->origin->place = place.line ? place : row->origin->place;
-		row->origin->evidence = EVIDENCE_REFERENCE;
+		if (twin < ambiguous) {
+			adopt(row->origin, build->rows.items[twin].origin);
+			row->origin->role = build->rows.items[twin].origin->role;
+		}
+	}
+	// An orphaned thunk is like many others, but belongs with the body that it calls.
+	for (const struct mention *mention = build->mentions.items;
+	     mention < build->mentions.items + build->mentions.count; mention++) {
+		const struct row *from = &build->rows.items[mention->from],
+				 *to = &build->rows.items[mention->to];
+		if (lacks_parents(from) && to->origin && to->origin->parent_count &&
+		    strstr(to->symbol, "_debug__"))
+			adopt(from->origin, to->origin);
 	}
 	return NULL;
 }
@@ -156,7 +201,9 @@ struct osd_error *trace_parents(struct build *build)
 			first[mention->to] = i;
 		}
 	}
-	struct tracer tracer = { build, first, next, visited };
+	AUTO(inlining_free) struct inlining inlining = { 0 };
+	TRY(inlining_index(build, &inlining));
+	struct tracer tracer = { build, first, next, visited, &inlining };
 	for (uint32_t i = 0; i < build->rows.count; i++)
 		TRY(trace_row(&tracer, i, 0));
 	return adopt_orphans(&tracer);

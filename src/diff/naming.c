@@ -178,8 +178,8 @@ static struct osd_error *settle_clash(struct build *build, struct candidate *cla
 	for (size_t i = 0; i < count; i++) {
 		struct row *row = clash[i].row;
 		if (qualifier == WITH_NUMBER)
-			TRY_ALLOC(row->name =
-					  arena_printf(&build->arena, "%s #%zu", row->name, i + 1));
+			TRY_ALLOC(row->name = arena_printf(&build->arena, "%s (#%zu)", row->name,
+							   i + 1));
 		else if (clash[i].detail)
 			TRY_ALLOC(row->name = arena_printf(&build->arena,
 							   qualifier == WITH_VARIANT ? "%s [%s]"

@@ -30,8 +30,7 @@ static void add_source(const struct row *row, const struct parsed_name *name, st
 		text_printf(out, " and %zu more", count - MOST_PARENTS_SHOWN);
 	if (count)
 		return;
-	if (!name->base.length ||
-	    (name->tag_count && row->kind != ROW_FUNCTION && !span_starts_with(name->base, "_Z"))) {
+	if (!name->base.length || (name->tag_count && row->kind != ROW_FUNCTION)) {
 		text_add(out, row->symbol);
 		return;
 	}

@@ -119,8 +119,8 @@ static bool peel_word(struct parser *parser)
 		if (scheme->form == FORM_WORD && span_starts_with(word, scheme->text.start))
 			return accept(parser, scheme, inner, span_after(word, 1));
 	// Rust's older names and GCC's coroutine frames have dots inside the mangling, which go on
-	// to a capital letter.
-	if (!span_starts_with(inner, "_Z") || word.length < 2)
+	// to a capital letter. After a length, the dot starts an identifier.
+	if (!span_starts_with(inner, "_Z") || word.length < 2 || is_digit(dot[-1]))
 		return false;
 	for (size_t i = 1; i < word.length; i++)
 		if (word.start[i] >= 'A' && word.start[i] <= 'Z')

@@ -135,25 +135,34 @@ static struct osd_error *find_scope(struct debug_info *info, uint64_t address,
 	return NULL;
 }
 
-// The line at which a function starts, if that is in the construct's file and not after it.
-// Else 0. libdw's own dwarf_decl_file misses file 0 of DWARF 5.
-static int line_before(struct debug_unit *unit, struct scope *scope, struct source_place construct)
+// Where a function is declared, with its whole path; line is 0 if that is not known. libdw's own
+// dwarf_decl_file misses file 0 of DWARF 5.
+static struct source_place declaration_of(struct debug_unit *unit, struct scope *scope)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word index;
 	Dwarf_Die owner;
 	Dwarf_Files *files;
 	int line;
-	if (!construct.file || dwarf_decl_line(&scope->die, &line) || line <= 0 ||
-	    (uint32_t)line > construct.line ||
+	if (dwarf_decl_line(&scope->die, &line) || line <= 0 ||
 	    dwarf_formudata(dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &attribute),
 			    &index) ||
 	    !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(attribute.cu == unit->entries.cu ? &unit->skeleton : &owner, &files,
 			      NULL))
-		return 0;
+		return (struct source_place){ 0 };
 	const char *file = dwarf_filesrc(files, (size_t)index, NULL, NULL);
-	return file && strcmp(base_name(file), base_name(construct.file)) == 0 ? line : 0;
+	return (struct source_place){ file, file ? (uint32_t)line : 0 };
+}
+
+// The line at which a function starts, if that is in the construct's file and not after it; else 0.
+static uint32_t line_before(struct debug_unit *unit, struct scope *scope,
+			    struct source_place construct)
+{
+	struct source_place start = construct.file ? declaration_of(unit, scope) : construct;
+	bool is_before = start.file && start.line <= construct.line &&
+			 strcmp(base_name(start.file), base_name(construct.file)) == 0;
+	return is_before ? start.line : 0;
 }
 
 // The instruction that takes an address may have been moved out of the inlined call that it came
@@ -172,9 +181,9 @@ static struct scope *scope_of_construct(struct debug_unit *unit, struct scope *i
 	size_t end =
 		construct.file ? MIN(unit->scopes->scopes.count, first + MOST_SCOPES_SEARCHED) : 0;
 	struct scope *best = innermost;
-	int best_line = 0;
+	uint32_t best_line = 0;
 	for (size_t i = first; i < end && scopes[i].caller != NO_INDEX; i++) {
-		int line = line_before(unit, &scopes[i], construct);
+		uint32_t line = line_before(unit, &scopes[i], construct);
 		if (line > best_line) {
 			best = &scopes[i];
 			best_line = line;
@@ -215,13 +224,24 @@ struct osd_error *debug_function_at(struct debug_info *info, uint64_t site,
 	return NULL;
 }
 
-struct osd_error *debug_fortran_host(struct debug_info *info, uint64_t address, const char **name)
+struct osd_error *debug_describe_region(struct debug_info *info, uint64_t address,
+					struct origin *origin)
 {
 	struct debug_unit *unit;
 	struct scope *scope;
 	TRY(find_scope(info, address, &unit, &scope));
 	while (scope && scope->caller != NO_INDEX)
 		scope = &unit->scopes->scopes.items[scope->caller];
-	*name = scope ? scope->fortran_host : NULL;
+	origin->source_name = scope ? scope->fortran_host : NULL;
+	// Clang declares a region at its pragma, while the first instruction may be the body's.
+	// GCC declares it nowhere, and starts the line table at the pragma.
+	struct source_place place = scope && dwarf_hasattr(&scope->die, DW_AT_decl_line)
+					    ? declaration_of(unit, scope)
+					    : (struct source_place){ 0 };
+	if (!place.line)
+		return debug_first_line(info, address, &origin->place);
+	TRY_ALLOC(origin->place.file = arena_strdup(
+			  info->arena, debug_relative_path(&unit->skeleton, place.file)));
+	origin->place.line = place.line;
 	return NULL;
 }

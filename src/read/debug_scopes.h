@@ -12,6 +12,7 @@ void debug_scopes_free(struct debug_scopes *scopes);
 struct osd_error *debug_function_at(struct debug_info *info, uint64_t site,
 				    struct source_place construct, const char *own_symbol,
 				    const char **function);
-// For a Fortran region at this address: the full name of the procedure around it, which symbols
-// do not hold. Else NULL.
-struct osd_error *debug_fortran_host(struct debug_info *info, uint64_t address, const char **name);
+// For the region at this address, sets the place of its construct and, in Fortran, the full name
+// of the procedure around it, which symbols do not hold.
+struct osd_error *debug_describe_region(struct debug_info *info, uint64_t address,
+					struct origin *origin);

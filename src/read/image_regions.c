@@ -47,18 +47,6 @@ static void tracing_free(struct tracing *tracing)
 	debug_info_close(&tracing->debug);
 }
 
-static struct osd_error *locate_region(struct tracing *tracing, struct row *row, uint64_t address,
-				       const struct parsed_name *name)
-{
-	struct origin *origin = build_origin_of(tracing->image->build, row);
-	TRY_ALLOC(origin);
-	TRY(debug_first_line(&tracing->debug, address, &origin->place));
-	// Only gfortran's regions have a host, and it names them as GCC does.
-	if (name->base.length && strstr(row->symbol, "._omp_"))
-		TRY(debug_fortran_host(&tracing->debug, address, &origin->source_name));
-	return NULL;
-}
-
 static struct osd_error *list_regions(struct tracing *tracing)
 {
 	struct image *image = tracing->image;
@@ -84,7 +72,9 @@ static struct osd_error *list_regions(struct tracing *tracing)
 			TRY(debug_info_open(dwarf, &image->build->arena, &tracing->debug));
 		}
 		opened = true;
-		TRY(locate_region(tracing, row, piece_address(image, piece), &name));
+		TRY_ALLOC(build_origin_of(image->build, row));
+		TRY(debug_describe_region(&tracing->debug, piece_address(image, piece),
+					  row->origin));
 	}
 	return NULL;
 }
