@@ -34,8 +34,9 @@ struct code_section {
 	// target is the address in the instruction, which means nothing before linking. May be
 	// NULL.
 	const char *(*callee_name)(const struct code_section *, uint64_t offset, uint64_t target);
-	// Finds that same function's code, or gives false. Prologues need it in a RISC-V object,
-	// where the machine outliner may have moved them to another function. May be NULL.
+	// Finds where that same function's code starts, or gives false; it may run on to the end of
+	// its section. An object needs it where the machine outliner has moved a prologue. May be
+	// NULL.
 	bool (*callee_code)(const struct code_section *, uint64_t offset, uint64_t target,
 			    struct code *callee);
 	const void *context; // for the functions here

@@ -88,6 +88,7 @@ static bool find_callee(const struct risc_walk *walk, uint64_t offset, uint64_t 
 static void read_outlined(struct frame_reader *frame, struct risc_walk *walk, struct code callee)
 {
 	struct risc_walk inner;
+	callee.kind = walk->run.kind;
 	callee.size = MIN(callee.size, (size_t)MOST_OUTLINED_BYTES);
 	risc_walk_start(&inner, walk->isa, &callee);
 	inner.registers = walk->registers;
