@@ -22,6 +22,7 @@ include src/read/local.mk
 include src/attribute/local.mk
 include src/diff/local.mk
 include src/report/local.mk
+include src/api/local.mk
 include src/cli/local.mk
 include src/cli/compare.mk
 include src/read/gpu/local.mk

@@ -1,11 +1,115 @@
+/* libobjsizediff: load a build, walk its rows, and diff two builds.
+ *
+ * No function prints or exits. Different builds may be used on different threads at once; one
+ * build, with the diffs that use it, belongs to one thread at a time. Demangling takes up to
+ * 2 MiB of the calling thread's stack. Link with `pkg-config --cflags --libs objsizediff`. */
 #ifndef OBJSIZEDIFF_H
 #define OBJSIZEDIFF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define OSD_API __attribute__((visibility("default")))
+
+struct osd_error;
+struct osd_build; /* whatever one input holds: a program, an archive, a snapshot, a log */
+struct osd_row;	  /* a function, a datum, or the bytes of a section that no symbol claims */
+struct osd_diff;
 
 enum osd_cause {
 	OSD_IO = 1,	 /* the system could not read or write the file */
 	OSD_MALFORMED,	 /* cut short, or against its own format */
 	OSD_UNSUPPORTED, /* sound, but not something that can be measured */
-	OSD_NO_MEMORY,
+	OSD_NO_MEMORY
 };
+
+/* As the manual page defines them. */
+enum osd_metric {
+	OSD_TEXT,
+	OSD_DATA,
+	OSD_BSS,
+	OSD_TEXT_DATA,
+	OSD_BYTES,
+	OSD_INSTRUCTIONS,
+	OSD_STACK,
+	OSD_REGISTERS,
+	OSD_SPILLS
+};
+
+enum osd_kind {
+	OSD_KIND_FUNCTION,
+	OSD_KIND_DATA,
+	OSD_KIND_REST
+};
+enum osd_side {
+	OSD_OLD,
+	OSD_NEW
+};
+
+OSD_API enum osd_cause osd_error_cause(const struct osd_error *error);
+/* The file at fault, such as "libfoo.a(bar.o)", or NULL. */
+OSD_API const char *osd_error_file(const struct osd_error *error);
+OSD_API const char *osd_error_detail(const struct osd_error *error);
+/* Accepts NULL. */
+OSD_API void osd_error_free(struct osd_error *error);
+
+/* Zero all but struct_size for the defaults. Fields are only ever appended. */
+struct osd_load_options {
+	size_t struct_size;	/* sizeof(struct osd_load_options) */
+	const char *debug_file; /* symbols for a stripped input; NULL to search the usual places */
+	unsigned threads;	/* 0 for one on each processor */
+	unsigned device;	/* not 0: the GPU code inside a host file, and not the host's own */
+};
+
+/* Returns NULL and sets *build, or returns an error for osd_error_free. options may be NULL. */
+OSD_API struct osd_error *osd_build_load(const char *path, const struct osd_load_options *options,
+					 struct osd_build **build);
+/* Accepts NULL. The build's rows and strings die with it. */
+OSD_API void osd_build_free(struct osd_build *build);
+/* Sets *value to the total, which leaves out rows that lack the figure; for registers, to the most.
+ * False if the input cannot give this metric. */
+OSD_API bool osd_build_metric(const struct osd_build *build, enum osd_metric metric,
+			      uint64_t *value);
+/* What weakens the figures, such as a stripped input. NULL past the last. */
+OSD_API const char *osd_build_warning(const struct osd_build *build, size_t index);
+OSD_API size_t osd_build_row_count(const struct osd_build *build);
+/* NULL past the last. */
+OSD_API const struct osd_row *osd_build_row(const struct osd_build *build, size_t index);
+
+/* As reports show it, and unique in its build. Like every string here it may hold any bytes. */
+OSD_API const char *osd_row_name(const struct osd_row *row);
+/* The raw name; NULL for a rest row. */
+OSD_API const char *osd_row_symbol(const struct osd_row *row);
+/* NULL if unknown. */
+OSD_API const char *osd_row_section(const struct osd_row *row);
+OSD_API enum osd_kind osd_row_kind(const struct osd_row *row);
+/* False if the figure is unknown. A NULL row, the absent side of a pair, gives 0. */
+OSD_API bool osd_row_metric(const struct osd_row *row, enum osd_metric metric, uint64_t *value);
+
+/* Pairs the rows of two builds, which must outlive the diff. */
+OSD_API struct osd_error *osd_diff_new(struct osd_build *old_build, struct osd_build *new_build,
+				       struct osd_diff **diff);
+/* Accepts NULL. */
+OSD_API void osd_diff_free(struct osd_diff *diff);
+/* The pairs are those in which something changed, largest change first. */
+OSD_API size_t osd_diff_pair_count(const struct osd_diff *diff);
+/* NULL for the side on which the row is absent, and past the last pair. */
+OSD_API const struct osd_row *osd_diff_row(const struct osd_diff *diff, size_t pair,
+					   enum osd_side side);
+/* Sets *change to new less old for one pair. False if either is unknown or their units differ. */
+OSD_API bool osd_diff_change(const struct osd_diff *diff, size_t pair, enum osd_metric metric,
+			     int64_t *change);
+/* The same for the whole builds. */
+OSD_API bool osd_diff_total_change(const struct osd_diff *diff, enum osd_metric metric,
+				   int64_t *change);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -52,8 +52,11 @@ static struct osd_error *give_regions(const struct options *options, size_t inde
 	AUTO(memory_map_free) struct memory_map map = { 0 };
 	if (maps->count > 1 && maps->count != options->operands.count)
 		return failure(OSD_MALFORMED, "--map", "give it once, or once for each input");
-	if (maps->count)
-		TRY(memory_map_add_file(&map, maps->items[maps->count > 1 ? index : 0]));
+	if (maps->count) {
+		AUTO(input_close) struct input input = { 0 };
+		TRY(input_open(maps->items[maps->count > 1 ? index : 0], &input));
+		TRY(memory_map_add_file(&map, &input));
+	}
 	for (size_t i = 0; i < regions->count; i++)
 		TRY(memory_map_add_region(&map, regions->items[i]));
 	return map.regions.count ? set_regions(build, map.regions.items, map.regions.count) : NULL;

@@ -11,3 +11,13 @@ objsizediff_SOURCES = \
 	src/cli/output.c src/cli/output.h \
 	src/cli/size.c \
 	src/cli/snapshot.c
+
+dist_man_MANS = man/objsizediff.1
+
+completiondir = $(datadir)/bash-completion/completions
+EXTRA_DIST += src/cli/completion.bash
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(completiondir)"
+	$(INSTALL_DATA) $(srcdir)/src/cli/completion.bash "$(DESTDIR)$(completiondir)/objsizediff"
+uninstall-local:
+	rm -f "$(DESTDIR)$(completiondir)/objsizediff"

@@ -124,7 +124,7 @@ struct name_key base_key(struct span base, struct text *scratch)
 	if (span_starts_with(base, "_Z"))
 		return cplusplus_key(base, scratch);
 	// The Linux kernel's macros end these names with a counter.
-	if (span_starts_with(base, "__UNIQUE_ID_")) {
+	if (span_starts_with(base, "__UNIQUE_ID_") || span_starts_with(base, "__BTF_ID__")) {
 		while (is_digit(span_end(base)[-1]))
 			base.length--;
 		key.numbered = true;

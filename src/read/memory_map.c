@@ -2,7 +2,6 @@
 
 #include "base/lines.h"
 #include "base/quantity.h"
-#include "read/input.h"
 
 void memory_map_free(struct memory_map *map)
 {
@@ -44,17 +43,15 @@ static bool parse_line(struct span line, struct span *name, uint64_t *origin, ui
 
 // ld translates the table's headings, but not its last line, so the table is found from there: it
 // is the lines of NAME ORIGIN LENGTH before "*default*".
-struct osd_error *memory_map_add_file(struct memory_map *map, const char *path)
+struct osd_error *memory_map_add_file(struct memory_map *map, const struct input *input)
 {
-	AUTO(input_close) struct input input = { 0 };
-	TRY(input_open(path, &input));
-	struct lines lines = lines_of(input.bytes, input.size), table = lines;
+	struct lines lines = lines_of(input->bytes, input->size), table = lines;
 	struct span line, name = { 0 };
 	uint64_t origin, length;
 	size_t count = 0;
 	while (!span_is(name, "*default*")) {
 		if (!lines_next(&lines, &line))
-			return failure(OSD_UNSUPPORTED, input.name,
+			return failure(OSD_UNSUPPORTED, input->name,
 				       "has no Memory Configuration, as a map from GNU ld does; "
 				       "give --region NAME=ORIGIN:LENGTH");
 		if (parse_line(line, &name, &origin, &length)) {
@@ -65,12 +62,12 @@ struct osd_error *memory_map_add_file(struct memory_map *map, const char *path)
 		}
 	}
 	if (count < 2)
-		return failure(OSD_UNSUPPORTED, input.name,
+		return failure(OSD_UNSUPPORTED, input->name,
 			       "lists no memory region, since its linker script has no MEMORY; "
 			       "give --region NAME=ORIGIN:LENGTH");
 	while (lines_next(&table, &line) && table.number < lines.number)
 		if (parse_line(line, &name, &origin, &length))
-			TRY(add(map, name, origin, length, input.name));
+			TRY(add(map, name, origin, length, input->name));
 	return NULL;
 }
 

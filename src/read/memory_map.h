@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/build.h"
+#include "read/input.h"
 
 enum {
 	MOST_REGIONS = 1024
@@ -15,6 +16,6 @@ struct memory_map {
 
 void memory_map_free(struct memory_map *map);
 // Adds the "Memory Configuration" of a map file from GNU ld.
-struct osd_error *memory_map_add_file(struct memory_map *map, const char *path);
+struct osd_error *memory_map_add_file(struct memory_map *map, const struct input *input);
 // Adds NAME=ORIGIN:LENGTH.
 struct osd_error *memory_map_add_region(struct memory_map *map, const char *text);

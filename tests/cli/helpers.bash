@@ -83,3 +83,19 @@ compile() {
 nm_size() {
 	nm -S -t d "$1" | awk -v name="$2" '$4 == name { print $2 + 0; exit }'
 }
+
+need_bfd() {
+	[ -n "${HAVE_BFD:-}" ] || skip "built without libbfd"
+}
+
+# The named rows of a diff whose bytes changed, as sorted lines of NAME=CHANGE.
+changes() {
+	json '[.InBoth[], .OnlyInA[], .OnlyInB[], .Other[] | {name: (.FunctionName // .Name), by: (.ByteSize[1] - .ByteSize[0])}
+		| select(.by != 0 and (.name | startswith("[") | not)) | "\(.name)=\(.by)"] | sort[]' "$@"
+}
+
+# Our table equals GNU size's, and the rows add up to it.
+agrees_with_size() {
+	same "$(osd size "$1" 2>/dev/null)" "$(size --common "$1")" &&
+		same "$(json '[.Builds[0].Rows[].ByteSize] | add' size "$1" 2>/dev/null)" "$(size --common -t "$1" | awk 'END { print $4 }')"
+}

@@ -1,0 +1,10 @@
+lib_LTLIBRARIES = libobjsizediff.la
+include_HEADERS = include/objsizediff.h
+libobjsizediff_la_SOURCES = src/api/objsizediff.c
+libobjsizediff_la_LIBADD = $(CORE_LIBS)
+libobjsizediff_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/api/objsizediff.map
+EXTRA_libobjsizediff_la_DEPENDENCIES = src/api/objsizediff.map
+EXTRA_DIST += src/api/objsizediff.map
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = src/api/objsizediff.pc

@@ -1,0 +1,30 @@
+# bash completion for objsizediff
+_objsizediff() {
+	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
+	# bash splits --by=file into three words.
+	if [[ $current == = ]]; then
+		current=
+	elif [[ $previous == = ]]; then
+		previous=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+	case $previous:$current in
+	--by:*) words='symbol function section file member namespace template' ;;
+	--report[-_]style:*) words='human json csv markdown html' ;;
+	--color:*) words='auto always never' ;;
+	--parser:*) words='yaml bitstream' ;;
+	*:-*)
+		words='--report-style --pretty -o --output --by -n --only --no-demangle --device --color -j
+			--debug-file --parser --strict --map --region -A -t --totals --rule --budget --waive
+			--label --mca --llvm-mca --mcpu --mtriple --iterations --help --version'
+		;;
+	*)
+		if ((COMP_CWORD == 1)); then
+			compopt -o filenames 2>/dev/null
+			mapfile -t COMPREPLY < <(compgen -f -W 'diff size gate snapshot spills annotate compare' -- "$current")
+			return
+		fi
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _objsizediff objsizediff

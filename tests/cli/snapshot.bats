@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+load helpers
+
+setup_file() {
+	for version in old new; do
+		g++ -O2 -g -fopenmp "$TESTDATA/demo/$version/heat.cpp" -o "$BATS_FILE_TMPDIR/$version"
+		osd snapshot "$BATS_FILE_TMPDIR/$version" --label "commit-$version" -o "$BATS_FILE_TMPDIR/$version.json"
+	done
+	export OLD=$BATS_FILE_TMPDIR/old NEW=$BATS_FILE_TMPDIR/new
+}
+
+@test "a snapshot gives its binary's diff under every grouping" {
+	for by in symbol function section file member namespace template; do
+		same "$(osd "--by=$by" "$OLD.json" "$NEW")" "$(osd "--by=$by" "$OLD" "$NEW")"
+		same "$(json 'del(.Files)' "--by=$by" "$OLD" "$NEW.json")" "$(json 'del(.Files)' "--by=$by" "$OLD" "$NEW")"
+	done
+}
+
+@test "so does one of a large archive, and of regions that were traced by reference" {
+	local library
+	library=$(g++ -print-file-name=libstdc++.a)
+	osd snapshot "$library" -o library.json
+	same "$(json '.Builds[0] | del(.File)' size library.json | cksum)" "$(json '.Builds[0] | del(.File)' size "$library" | cksum)"
+	same "$(osd library.json "$library" | grep -c '^[-+=]')" 0
+	need clang-14
+	for version in v1 v2; do
+		clang-14 -O2 -fopenmp -I"$TESTDATA/regions" -c "$TESTDATA/regions/$version/steps.c" -o "$version.o"
+	done
+	same "$(osd snapshot v1.o | osd - v2.o)" "$(osd v1.o v2.o)"
+}
+
+@test "the verdict is the same, and shows the label" {
+	local rules=(--rule 'warn data <= +0' --rule 'warn function heat::* stack <= +0' --rule 'file heat.cpp bytes <= 1M')
+	same "$(json .Rules gate "${rules[@]}" "$OLD.json" "$NEW")" "$(json .Rules gate "${rules[@]}" "$OLD" "$NEW")"
+	contains "$(osd gate "${rules[@]}" "$OLD.json" "$NEW")" '(commit-old)'
+}
+
+@test "it is JSON with a row a line, the same each time, and records the compiler" {
+	same "$(jq '[.Units[].Rows[]] | length' "$OLD.json")" "$(grep -c '"Kind"' "$OLD.json")"
+	same "$(osd snapshot -j1 "$OLD" --label commit-old)" "$(cat "$OLD.json")"
+	same "$(osd snapshot "$OLD.json")" "$(cat "$OLD.json")"
+	contains "$(jq -r '.Compilers[]' "$OLD.json")" "$(g++ -dumpfullversion)"
+}
+
+@test "it survives a BOM, CRLF and a formatter" {
+	{ printf '\357\273\277' && jq -S . "$OLD.json" | sed 's/$/\r/'; } >saved.json
+	same "$(osd saved.json "$NEW")" "$(osd "$OLD" "$NEW")"
+}
+
+@test "names that are not text come back whole" {
+	printf '.data\n.type "caf\351\\\\x41",@object\n"caf\351\\\\x41": .space 24\n.size "caf\351\\\\x41",24\n' | as -o a.o
+	osd snapshot a.o -o a.json
+	same "$(json '[.Other[].ByteSize]' a.json a.o)" '[[24,24]]'
+}
+
+@test "a newer version, a cut or a lost line is refused" {
+	sed 's/"Version": 1/"Version": 99/' "$OLD.json" >newer.json
+	refused 'version 99 is newer' newer.json "$NEW"
+	head -n 50 "$OLD.json" >cut.json
+	refused 'cut.json:51: damaged snapshot: it is cut short' cut.json "$NEW"
+	grep -v '"Symbol":"_start"' "$OLD.json" >merged.json
+	refused 'do not add up' merged.json "$NEW"
+}
+
+@test "the snapshot of format version 1 still opens, whole" {
+	local saved=$TESTDATA/snapshots/version-1.json
+	same "$(osd snapshot "$saved" | jq -S 'del(.Version)')" "$(jq -S 'del(.Version)' "$saved")"
+	same "$(json '.Builds[0].Sizes.Text' size "$saved")" "$(jq '[.Units[].Unit.Text] | add' "$saved")"
+	same "$(row _ZN4heat5relaxEPdi._omp_fn.0 .Name "$saved")" 'heat::relax(double*, int) [omp parallel heat.cpp:24]'
+}
