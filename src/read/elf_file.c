@@ -50,6 +50,8 @@ static struct osd_error *choose_machine(struct elf_file *file)
 							    header->e_machine));
 	image->processor = file->machine.name;
 	image->isa = file->machine.isa;
+	if (image->isa == &isa_riscv32 && header->e_flags & EF_RISCV_RVE)
+		image->isa = &isa_riscv32e;
 	if (!image->isa && !file->machine.is_gpu)
 		image->isa = isa_from_libopcodes(header->e_machine, bits, header->e_flags,
 						 big_endian, &image->arena);

@@ -28,12 +28,26 @@ static struct osd_error *read_compilers(const struct elf_file *file)
 	return NULL;
 }
 
+// A linked file names GCC for its start-up code, whatever compiled the rest.
+static bool is_from_gcc(const struct build *build)
+{
+	bool has_gcc = false;
+	for (size_t i = 0; i < build->compilers.count; i++) {
+		const char *name = build->compilers.items[i];
+		if (strstr(name, "clang") || starts_with(name, "rustc"))
+			return false;
+		has_gcc |= starts_with(name, "GCC:");
+	}
+	return has_gcc;
+}
+
 struct osd_error *elf_read_rows(struct elf_file *file)
 {
+	TRY(read_compilers(file));
+	file->image.code_defaults.is_from_gcc = is_from_gcc(file->image.build);
 	TRY(elf_read_symbols(file));
 	TRY(image_read(&file->image));
-	TRY(elf_read_frames(file));
-	return read_compilers(file);
+	return elf_read_frames(file);
 }
 
 static struct osd_error *read_elf(const struct input *input, const struct read_options *options,

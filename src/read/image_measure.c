@@ -23,11 +23,29 @@ static const char *callee_name(const struct code_section *section, uint64_t offs
 	if (image->is_relocatable) {
 		// A relocation is on the instruction or, on x86, just after its opcode.
 		const struct image_link *link = image_link_in(image, section->address + offset, 2);
-		if (link)
+		if (link && link->name && *link->name)
 			return link->name;
+		if (link) // a local function may be reached through its section's symbol
+			target = link->target & ~image->mode_bits;
 	}
 	uint32_t row = table_get(&image->row_at, target);
 	return row == NO_INDEX ? NULL : image->build->rows.items[row].symbol;
+}
+
+static bool callee_code(const struct code_section *section, uint64_t offset, uint64_t target,
+			struct code *callee)
+{
+	const struct image *image = section->context;
+	const struct image_link *link =
+		image->is_relocatable ? image_link_in(image, section->address + offset, 1) : NULL;
+	uint64_t address = (link ? link->target : target) & ~image->mode_bits;
+	const struct image_section *home = image_section_at(image, address);
+	if (!home || !home->bytes)
+		return false;
+	const struct code_section *code = &image->code_sections[home - image->sections.items];
+	size_t start = (size_t)(address - home->address);
+	*callee = (struct code){ code, start, code->size - start, CODE_NORMAL };
+	return true;
 }
 
 static bool is_relocated(const struct code_section *section, uint64_t offset)
@@ -63,6 +81,7 @@ static struct osd_error *describe_sections(struct image *image)
 		code->callee_name = image->decoder_needs_links ? callee_name : NULL;
 		code->is_relocated =
 			image->decoder_needs_links && image->is_relocatable ? is_relocated : NULL;
+		code->callee_code = image->decoder_needs_links ? callee_code : NULL;
 		code->context = image;
 		code->marks = marks + next;
 		for (; next < image->marks.count && image->marks.items[next].section == i;

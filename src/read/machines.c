@@ -48,7 +48,7 @@ static const struct machine machines[] = {
 	{ EM_X86_64, 0, "x86-64", .isa = &isa_x86_64, x86_64 },
 	{ EM_386, 0, "i386", .isa = &isa_i386, x86_32, .decoder_needs_links = true },
 	{ EM_AARCH64, 0, "AArch64", .isa = &isa_aarch64, aarch64, .has_mapping_symbols = true,
-	  .code_is_little_endian = true },
+	  .decoder_needs_links = true, .code_is_little_endian = true },
 	{ EM_ARM, 0, "Arm", .isa = &isa_arm, arm, .mode_bits = 1, .has_mapping_symbols = true,
 	  .decoder_needs_links = true },
 	{ EM_RISCV, 32, "RISC-V 32", .isa = &isa_riscv32, riscv, .has_mapping_symbols = true,

@@ -71,7 +71,7 @@ need_x86_gcc() {
 
 @test "x86-64 from GCC" {
 	need_x86_gcc
-	EXCEPT='aligned_.*' agrees 8 gcc -fno-reorder-blocks-and-partition
+	agrees 8 gcc -fno-reorder-blocks-and-partition
 }
 
 @test "x86-64 prologues that probe, profile or keep a frame pointer" {
@@ -82,7 +82,7 @@ need_x86_gcc() {
 		frames_agree 0 "$CLANG" --target=x86_64-linux-gnu -O2 $flags
 	done
 	for flag in -fstack-clash-protection -fstack-check -fstack-protector-all; do
-		EXCEPT='aligned_.*' frames_agree 8 gcc -O2 "$flag"
+		frames_agree 8 gcc -O2 "$flag"
 	done
 }
 
@@ -109,7 +109,6 @@ need_x86_gcc() {
 }
 
 @test "Arm, Thumb-2 and Cortex-M0 from GCC" {
-	EXCEPT='variadic|takes_structure'
 	agrees 0 arm-none-eabi-gcc -marm -mcpu=cortex-a9
 	agrees 0 arm-none-eabi-gcc -mthumb -mcpu=cortex-m4 -mfloat-abi=hard
 	agrees 0 arm-none-eabi-gcc -mthumb -mcpu=cortex-m0
@@ -124,6 +123,16 @@ need_x86_gcc() {
 	agrees 0 riscv64-linux-gnu-gcc
 	# GCC counts a call to __riscv_save_0 that it then removes from this function.
 	EXCEPT=tail_call agrees 0 riscv64-linux-gnu-gcc -march=rv32imac -mabi=ilp32 -msave-restore
+}
+
+@test "prologues that the machine outliner has split, and RV32E" {
+	need "$CLANG"
+	for flag in -fno-function-sections -ffunction-sections; do
+		for target in aarch64-linux-gnu thumbv7em-none-eabi riscv32-none-elf; do
+			frames_agree 0 "$CLANG" --target=$target -Oz $flag
+		done
+	done
+	frames_agree 0 "$CLANG" --target=riscv32-none-elf -march=rv32ec -mabi=ilp32e -Os -msave-restore
 }
 
 # linked_like_object TARGET LINKER_FLAG...: linking changes no figure, even if it strips the marks.
