@@ -25,6 +25,16 @@ static struct osd_error *check_strict(const struct options *options)
 	return NULL;
 }
 
+// LLVM's tool has 0 for a figure that no remark gave.
+static void zero_missing_figures(struct build *build)
+{
+	for (struct row *row = build->rows.items; row < build->rows.items + build->rows.count;
+	     row++) {
+		row->instructions = row->instructions == UNKNOWN ? 0 : row->instructions;
+		row->stack = row->stack == UNKNOWN ? 0 : row->stack;
+	}
+}
+
 static void warn_of_gaps(const struct diff *diff)
 {
 	static const char *const figures[] = { [METRIC_INSTRUCTIONS] = "instruction count",
@@ -94,6 +104,8 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 			return failure(OSD_UNSUPPORTED, builds.items[side].path,
 				       "has no instruction counts, which are all that LLVM's "
 				       "report shows; drop --strict");
+	for (enum side side = OLD; side < SIDES && has_option(options, OPTION_PARSER); side++)
+		zero_missing_figures(&builds.items[side]);
 	show_warnings(&builds);
 	warn_of_mismatch(old, new);
 	if (options->style == STYLE_HTML)

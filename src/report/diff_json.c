@@ -32,8 +32,9 @@ static void set_gpu_changes(struct json_stream *stream, json_t *object, const st
 }
 
 static json_t *pair_json(struct json_stream *stream, const struct diff *diff,
-			 const struct pair *pair)
+			 const struct listed_pair *listed)
 {
+	const struct pair *pair = listed->pair;
 	const struct row *row = pair_row(pair), *old = pair->rows[OLD], *new = pair->rows[NEW];
 	json_t *object = json_object();
 	json_set(stream, object, row->kind == ROW_FUNCTION ? "FunctionName" : "Name",
@@ -42,9 +43,12 @@ static json_t *pair_json(struct json_stream *stream, const struct diff *diff,
 		json_set(stream, object, "InstCount",
 			 change_json(stream, pair_change(pair, METRIC_INSTRUCTIONS),
 				     diff->options.strict));
-		json_set(
-			stream, object, "StackSize",
-			change_json(stream, pair_change(pair, METRIC_STACK), diff->options.strict));
+		struct change stack = pair_change(pair, METRIC_STACK);
+		// A side that LLVM takes for absent may still have had a stack remark.
+		if (listed->presence != IN_BOTH)
+			stack.values[listed->presence == ONLY_IN_NEW ? OLD : NEW] = 0;
+		json_set(stream, object, "StackSize",
+			 change_json(stream, stack, diff->options.strict));
 	}
 	if (diff->options.strict)
 		return object;
@@ -91,7 +95,7 @@ struct osd_error *write_diff_json(const struct diff *diff, const struct report *
 	for (const struct pair *pair = diff->pairs.items;
 	     pair < diff->pairs.items + diff->pairs.count; pair++)
 		TRY_ALLOC(list_pair(pair_row(pair)->kind == ROW_FUNCTION ? &functions : &others,
-				    pair, 0));
+				    diff, pair, 0));
 	sort_as_llvm(&functions);
 	sort_as_llvm(&others);
 
@@ -106,13 +110,13 @@ struct osd_error *write_diff_json(const struct diff *diff, const struct report *
 		for (size_t i = 0; i < functions.count; i++)
 			if (functions.items[i].presence == lists[list].presence)
 				json_put(&stream, NULL,
-					 pair_json(&stream, diff, functions.items[i].pair));
+					 pair_json(&stream, diff, &functions.items[i]));
 		json_close(&stream, ']');
 	}
 	if (!diff->options.strict) {
 		json_open(&stream, "Other", '[');
 		for (size_t i = 0; i < others.count; i++)
-			json_put(&stream, NULL, pair_json(&stream, diff, others.items[i].pair));
+			json_put(&stream, NULL, pair_json(&stream, diff, &others.items[i]));
 		json_close(&stream, ']');
 		put_sizes(&stream, diff);
 		if (diff->sources[NEW]->regions.count)

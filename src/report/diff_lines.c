@@ -94,15 +94,6 @@ static bool grew(enum block block, const struct listed_pair *listed)
 	return change ? change > 0 : listed->presence == ONLY_IN_NEW;
 }
 
-// LLVM takes a count of 0 for a function that is not there.
-static enum presence marked_presence(const struct writer *writer, const struct listed_pair *listed)
-{
-	struct change count = pair_change(listed->pair, METRIC_INSTRUCTIONS);
-	if (!writer->diff->options.strict)
-		return listed->presence;
-	return !count.values[OLD] ? ONLY_IN_NEW : !count.values[NEW] ? ONLY_IN_OLD : IN_BOTH;
-}
-
 static struct osd_error *add_block(struct writer *writer, enum block block, const char *title,
 				   bool always)
 {
@@ -113,7 +104,7 @@ static struct osd_error *add_block(struct writer *writer, enum block block, cons
 	     pair < diff->pairs.items + diff->pairs.count; pair++) {
 		int64_t rank;
 		if (rank_in(block, pair, &rank))
-			TRY_ALLOC(list_pair(&list, pair, rank));
+			TRY_ALLOC(list_pair(&list, diff, pair, rank));
 	}
 	sort_as_llvm(&list);
 	text_add(&writer->text, always || list.count ? title : "");
@@ -121,7 +112,7 @@ static struct osd_error *add_block(struct writer *writer, enum block block, cons
 	     listed++) {
 		enum tone tone = grew(block, listed) ? TONE_BAD : TONE_GOOD;
 		text_add(&writer->text, tone_start(writer->report, tone));
-		text_add(&writer->text, marks[marked_presence(writer, listed)]);
+		text_add(&writer->text, marks[listed->presence]);
 		text_add(&writer->text, tone == TONE_BAD ? ">" : "<");
 		text_add(&writer->text, tone_end(writer->report, tone));
 		text_add(&writer->text, " ");

@@ -3,12 +3,18 @@
 #include "base/sort.h"
 #include "diff/narrow.h"
 
-bool list_pair(pair_list *list, const struct pair *pair, int64_t rank)
+static enum presence presence_of(const struct diff *diff, const struct pair *pair)
 {
-	enum presence presence = !pair->rows[NEW]   ? ONLY_IN_OLD
-				 : !pair->rows[OLD] ? ONLY_IN_NEW
-						    : IN_BOTH;
-	return VECTOR_PUSH(list, (struct listed_pair){ rank, pair, presence });
+	if (!diff->options.strict)
+		return !pair->rows[NEW] ? ONLY_IN_OLD : !pair->rows[OLD] ? ONLY_IN_NEW : IN_BOTH;
+	// LLVM takes a count of 0 for a function that is not there.
+	struct change count = pair_change(pair, METRIC_INSTRUCTIONS);
+	return !count.values[OLD] ? ONLY_IN_NEW : !count.values[NEW] ? ONLY_IN_OLD : IN_BOTH;
+}
+
+bool list_pair(pair_list *list, const struct diff *diff, const struct pair *pair, int64_t rank)
+{
+	return VECTOR_PUSH(list, (struct listed_pair){ rank, pair, presence_of(diff, pair) });
 }
 
 static int compare_listed(const void *first, const void *second)
