@@ -1,0 +1,218 @@
+#include "read/remarks/container.h"
+
+#include <inttypes.h>
+
+enum {
+	RECORD_CONTAINER = 1,
+	RECORD_REMARK_VERSION,
+	RECORD_STRINGS,
+	RECORD_REMARKS_PATH,
+	RECORD_HEADER,
+	RECORD_LOCATION,
+	RECORD_HOTNESS,
+	RECORD_LOCATED_ARGUMENT,
+	RECORD_ARGUMENT,
+	RECORD_CODES
+};
+enum {
+	NEWEST_CONTAINER = 1,
+	NEWEST_REMARK = 0
+};
+
+// Forks of LLVM put other records under the same version numbers, so each is held to its layout.
+static const struct layout {
+	unsigned block, operands;
+	unsigned first_string, end_of_strings; // the operands that index the strings
+} layouts[RECORD_CODES] = {
+	[RECORD_CONTAINER] = { BLOCK_META, 2, 0, 0 },	       // version, type
+	[RECORD_REMARK_VERSION] = { BLOCK_META, 1, 0, 0 },     // version
+	[RECORD_STRINGS] = { BLOCK_META, 0, 0, 0 },	       // a blob
+	[RECORD_REMARKS_PATH] = { BLOCK_META, 0, 0, 0 },       // a blob
+	[RECORD_HEADER] = { BLOCK_REMARK, 4, 1, 4 },	       // type, name, pass, function
+	[RECORD_LOCATION] = { BLOCK_REMARK, 3, 0, 1 },	       // file, line, column
+	[RECORD_HOTNESS] = { BLOCK_REMARK, 1, 0, 0 },	       // hotness
+	[RECORD_LOCATED_ARGUMENT] = { BLOCK_REMARK, 5, 0, 3 }, // key, value, file, line, column
+	[RECORD_ARGUMENT] = { BLOCK_REMARK, 2, 0, 2 },	       // key, value
+};
+
+static bool next_record(struct bitstream *stream, const struct block *block, struct record *record)
+{
+	if (!bitstream_record(stream, block, record))
+		return false;
+	return (record->code < RECORD_CODES && layouts[record->code].block == block->id &&
+		layouts[record->code].operands == record->count) ||
+	       bitstream_fail(stream, "a record is of an unknown kind");
+}
+
+static struct osd_error *stream_failure(const struct container *container)
+{
+	const struct bitstream *stream = &container->stream;
+	return stream->fault ? failure(OSD_MALFORMED, container->input->name,
+				       "bitstream remarks, at byte %" PRIu64 ": %s",
+				       stream->position / 8, stream->fault)
+			     : NULL;
+}
+
+static struct osd_error *check_version(const struct container *container, const char *what,
+				       uint64_t version, unsigned newest)
+{
+	return version <= newest ? NULL
+				 : failure(OSD_UNSUPPORTED, container->input->name,
+					   "has %s version %" PRIu64
+					   ", and the newest known is %u; save the remarks as YAML",
+					   what, version, newest);
+}
+
+static struct osd_error *read_metadata(struct container *container, const struct block *block)
+{
+	for (struct record record; next_record(&container->stream, block, &record);) {
+		if (record.code == RECORD_CONTAINER) {
+			uint64_t version = record.operands[0], type = record.operands[1];
+			TRY(check_version(container, "remark container", version,
+					  NEWEST_CONTAINER));
+			if (type > (version ? 1 : 2))
+				bitstream_fail(&container->stream,
+					       "the container's type is unknown");
+			container->has_remarks = type != 0;
+		} else if (record.code == RECORD_REMARK_VERSION) {
+			TRY(check_version(container, "remark", record.operands[0], NEWEST_REMARK));
+		} else if (record.code == RECORD_STRINGS) {
+			container->has_strings = true;
+			container->strings = record.blob;
+		} else {
+			container->remarks_path = record.blob;
+		}
+	}
+	return stream_failure(container);
+}
+
+// Version 1 writes the strings last, when it knows them all.
+static struct osd_error *find_late_strings(struct container *container)
+{
+	struct bitstream *stream = &container->stream;
+	uint64_t start = stream->position;
+	size_t released = 0;
+	for (struct block block; bitstream_enter(stream, &block); stream->position = block.end) {
+		if (block.id == BLOCK_META)
+			TRY(read_metadata(container, &block));
+		release_behind(container->input, (size_t)(stream->position / 8), &released);
+	}
+	TRY(stream_failure(container));
+	stream->position = start;
+	return NULL;
+}
+
+struct osd_error *container_open(const struct input *input, struct container *container)
+{
+	*container = (struct container){ .input = input };
+	struct bitstream *stream = &container->stream;
+	struct block block = { 0 };
+	bitstream_open(stream, input->bytes, input->size);
+	if (!bitstream_enter(stream, &block) || block.id != BLOCK_META)
+		bitstream_fail(stream, "the metadata is missing");
+	TRY(read_metadata(container, &block));
+	if (!container->has_remarks && !container->remarks_path.length)
+		bitstream_fail(stream, "there are neither remarks nor a path to them");
+	TRY(stream_failure(container));
+	return container->has_remarks && !container->has_strings ? find_late_strings(container)
+								 : NULL;
+}
+
+struct string_table {
+	VECTOR(const char *) starts; // and then the end of the last
+	uint64_t used;		     // one more than the highest index seen
+};
+
+static void string_table_free(struct string_table *table)
+{
+	free(table->starts.items);
+}
+
+static struct osd_error *index_strings(struct span strings, struct string_table *table)
+{
+	for (;;) {
+		TRY_ALLOC(VECTOR_PUSH(&table->starts, strings.start));
+		const char *end = strings.length ? memchr(strings.start, 0, strings.length) : NULL;
+		if (!end)
+			return NULL;
+		strings = span_between(end + 1, span_end(strings));
+	}
+}
+
+static bool note_strings(struct string_table *table, const struct record *record)
+{
+	const struct layout *layout = &layouts[record->code];
+	for (unsigned i = layout->first_string; i < layout->end_of_strings; i++) {
+		if (record->operands[i] >= table->starts.count - 1)
+			return false;
+		table->used = MAX(table->used, record->operands[i] + 1);
+	}
+	return true;
+}
+
+static struct span string_at(const struct string_table *table, uint64_t index)
+{
+	return span_between(table->starts.items[index], table->starts.items[index + 1] - 1);
+}
+
+// False if the remark names a string that is not in the table.
+static bool read_remark(struct bitstream *stream, const struct block *block,
+			struct string_table *table, struct remark *remark)
+{
+	struct span none = span_of("");
+	*remark = (struct remark){ none, none, none, none, none, none, 0, 0 };
+	bool has_argument = false;
+	for (struct record record; next_record(stream, block, &record);) {
+		const uint64_t *operands = record.operands;
+		if (!note_strings(table, &record))
+			return false;
+		if (record.code == RECORD_HEADER) {
+			remark->name = string_at(table, operands[1]);
+			remark->pass = string_at(table, operands[2]);
+			remark->function = string_at(table, operands[3]);
+		} else if (record.code == RECORD_LOCATION) {
+			remark->source_file = string_at(table, operands[0]);
+			remark->source_line = (uint32_t)operands[1];
+		} else if (record.code != RECORD_HOTNESS && !has_argument) {
+			remark->key = string_at(table, operands[0]);
+			remark->value = string_at(table, operands[1]);
+			has_argument = true;
+		}
+	}
+	return true;
+}
+
+struct osd_error *container_read(struct container *container, const struct container *owner,
+				 struct tally *tally)
+{
+	struct bitstream *stream = &container->stream;
+	const char *file = container->input->name;
+	AUTO(string_table_free) struct string_table table = { 0 };
+	TRY(index_strings(owner->strings, &table));
+	size_t released = 0;
+	bool strings_fit = true;
+	for (struct block block; strings_fit && bitstream_enter(stream, &block);) {
+		struct remark remark;
+		if (block.id == BLOCK_META)
+			stream->position = block.end;
+		else if (block.id != BLOCK_REMARK)
+			bitstream_fail(stream, "a block is of an unknown kind");
+		else if ((strings_fit = read_remark(stream, &block, &table, &remark)) &&
+			 !stream->fault)
+			TRY(tally_remark(tally, file, &remark));
+		release_behind(container->input, (size_t)(stream->position / 8), &released);
+	}
+	TRY(stream_failure(container));
+	// LLVM stores no string that it does not use, so any left over belong to other remarks.
+	if (strings_fit && table.used == table.starts.count - 1)
+		return NULL;
+	if (owner != container)
+		return failure(
+			OSD_MALFORMED, file,
+			"does not fit the strings in %s; is it from another build, or cut off?",
+			owner->input->name);
+	if (!strings_fit)
+		return failure(OSD_MALFORMED, file, "a remark names a string that is not there");
+	return build_warn(tally->build, "%s has strings that no remark uses; was it cut off?",
+			  base_name(file));
+}

@@ -1,0 +1,101 @@
+#include "read/remarks/tally.h"
+
+#include "base/hash.h"
+#include "names/parse.h"
+
+enum {
+	LONGEST_QUOTE = 60,
+	RELEASE_STEP = 1 << 20
+};
+
+// Larger figures are refused, so that no number of functions can overflow a total.
+#define LARGEST_COUNT (UINT64_C(1) << 40)
+
+void tally_free(struct tally *tally)
+{
+	table_free(&tally->row_of);
+}
+
+static struct osd_error *refuse(const char *file, const struct remark *remark, const char *wanted,
+				struct span found)
+{
+	found.length = MIN(found.length, LONGEST_QUOTE);
+	if (remark->line)
+		return failure_at_line(file, remark->line, "expected %s, found '%.*s'", wanted,
+				       SPAN_ARGS(found));
+	return failure(OSD_MALFORMED, file, "in a remark on %.*s: expected %s, found '%.*s'",
+		       SPAN_ARGS(remark->function), wanted, SPAN_ARGS(found));
+}
+
+// LLVM's tool takes a prefix for the base, as C does.
+static bool parse_count(struct span text, uint64_t *count)
+{
+	unsigned base = span_eat(&text, "0x") ? 16 : span_starts_with(text, "0") ? 8 : 10;
+	return span_eat_number(&text, base, count) && !text.length && *count <= LARGEST_COUNT;
+}
+
+static struct osd_error *find_row(struct tally *tally, struct span function, struct row **row)
+{
+	struct build *build = tally->build;
+	uint32_t *index =
+		table_insert(&tally->row_of, hash_bytes(0, function.start, function.length));
+	TRY_ALLOC(index);
+	if (*index == NO_INDEX) {
+		const char *symbol = arena_strndup(&build->arena, function.start, function.length);
+		TRY_ALLOC(symbol);
+		TRY(build_add_row(build, blank_row(ROW_FUNCTION, symbol)));
+		*index = (uint32_t)build->rows.count - 1;
+	}
+	*row = &build->rows.items[*index];
+	return NULL;
+}
+
+// Both remarks are located where their function starts, which for a region is its pragma.
+static struct osd_error *place_row(struct tally *tally, struct row *row,
+				   const struct remark *remark)
+{
+	struct span file = remark->source_file;
+	if (!file.length || row->source_file)
+		return NULL;
+	if (!tally->last_source_file || !span_is(file, tally->last_source_file))
+		TRY_ALLOC(tally->last_source_file =
+				  arena_strndup(&tally->build->arena, file.start, file.length));
+	row->source_file = tally->last_source_file;
+	struct parsed_name name;
+	parse_name(row->symbol, &name);
+	if (is_outlined(&name)) {
+		TRY_ALLOC(build_origin_of(tally->build, row));
+		row->origin->place = (struct source_place){ row->source_file, remark->source_line };
+	}
+	return NULL;
+}
+
+struct osd_error *tally_remark(struct tally *tally, const char *file, const struct remark *remark)
+{
+	bool is_count = span_is(remark->pass, "asm-printer") && span_is(remark->name, COUNT_REMARK);
+	if (!is_count &&
+	    !(span_is(remark->pass, "prologepilog") && span_is(remark->name, STACK_REMARK)))
+		return NULL;
+	if (!span_is(remark->key, is_count ? "NumInstructions" : "NumStackBytes"))
+		return refuse(file, remark,
+			      is_count ? "the key NumInstructions" : "the key NumStackBytes",
+			      remark->key);
+	uint64_t figure;
+	if (!parse_count(remark->value, &figure))
+		return refuse(file, remark,
+			      is_count ? "a number of instructions" : "a number of stack bytes",
+			      remark->value);
+	struct row *row;
+	TRY(find_row(tally, remark->function, &row));
+	*(is_count ? &row->instructions : &row->stack) = figure;
+	tally->has_counts |= is_count;
+	return place_row(tally, row, remark);
+}
+
+void release_behind(const struct input *input, size_t offset, size_t *released)
+{
+	if (offset - *released < RELEASE_STEP)
+		return;
+	input_release(input, input->bytes + *released, offset - *released);
+	*released = offset;
+}

@@ -1,0 +1,36 @@
+// Remarks, in whichever form they were stored, turned into rows.
+#pragma once
+
+#include "base/span.h"
+#include "base/table.h"
+#include "model/build.h"
+#include "read/input.h"
+
+// The names of the two remarks that are about size.
+#define COUNT_REMARK "InstructionCount"
+#define STACK_REMARK "StackSize"
+
+// The parts of a remark that matter here. What it lacks is empty, or 0.
+struct remark {
+	struct span pass, name, function;
+	struct span key, value; // of its first argument
+	struct span source_file;
+	uint32_t source_line;
+	size_t line; // where a text file has the argument, for messages
+};
+
+// Adds a row to the build's last unit for each function that has a figure.
+struct tally {
+	struct build *build;
+	struct table row_of;
+	const char *last_source_file;
+	bool has_counts;
+};
+
+void tally_free(struct tally *tally);
+// Ignores remarks that are not about size. As in LLVM's tool, the last word on a function holds.
+struct osd_error *tally_remark(struct tally *tally, const char *file, const struct remark *remark);
+
+// For a reader that has come to offset: keeps what lies behind it from staying resident.
+// *released starts as 0.
+void release_behind(const struct input *input, size_t offset, size_t *released);

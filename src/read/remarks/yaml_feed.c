@@ -1,0 +1,178 @@
+#include "read/remarks/yaml_feed.h"
+
+#include "read/remarks/tally.h"
+
+enum {
+	LONGEST_PIECE = 64 << 10,
+	LONGEST_KEY = 100 // YAML's own limit is 1024
+};
+
+bool is_remark_tag(struct span tag)
+{
+	static const char *const tags[] = { "!Passed",	"!Missed",	     "!Analysis",
+					    "!Failure", "!AnalysisAliasing", "!AnalysisFPCommute" };
+	for (size_t i = 0; i < COUNT_OF(tags); i++)
+		if (span_is(tag, tags[i]))
+			return true;
+	return false;
+}
+
+static bool is_space(char c)
+{
+	return c == ' ';
+}
+
+static bool is_visible(char c)
+{
+	return c > ' ' && c < 0x7f;
+}
+
+static bool is_word_character(char c)
+{
+	return (uint8_t)((c | 0x20) - 'a') < 26 || is_digit(c) || c == '_' || c == '.';
+}
+
+static bool is_plain_character(char c)
+{
+	return is_word_character(c) || c == '-' || c == ' ' || c == '/';
+}
+
+static inline struct span take(struct span *text, bool (*wanted)(char))
+{
+	struct span run = { text->start, 0 };
+	while (run.length < text->length && wanted(run.start[run.length]))
+		run.length++;
+	*text = span_after(*text, run.length);
+	return run;
+}
+
+static inline bool eat_line_end(struct span *text)
+{
+	return span_eat(text, "\n") || span_eat(text, "\r\n");
+}
+
+static inline bool eat_key(struct span *text, const char *key)
+{
+	return span_eat(text, key) && take(text, is_space).length;
+}
+
+// A scalar of ASCII on one line, with none but the commonest escapes.
+static bool eat_scalar(struct span *text)
+{
+	if (!text->length)
+		return false;
+	char quote = text->start[0];
+	if (quote != '\'' && quote != '"')
+		return is_word_character(quote) && take(text, is_plain_character).length;
+	for (size_t i = 1; i + 1 < text->length; i++) {
+		char c = text->start[i], next = text->start[i + 1];
+		if (quote == '"' ? c == '\\' && next && strchr("nt\\\"", next)
+				 : c == quote && next == quote) {
+			i++;
+		} else if (c == quote) {
+			*text = span_after(*text, i + 1);
+			return true;
+		} else if ((!is_visible(c) && c != ' ') || (c == '\\' && quote == '"')) {
+			return false;
+		}
+	}
+	return false;
+}
+
+// LLVM breaks a long location after a comma.
+static bool eat_number_entry(struct span *text, const char *key)
+{
+	const size_t most_digits = 9;
+	if (!span_eat(text, ", ") || (eat_line_end(text) && !take(text, is_space).length) ||
+	    !eat_key(text, key))
+		return false;
+	size_t digits = take(text, is_digit).length;
+	return digits && digits <= most_digits;
+}
+
+// Passes a line that is not there.
+static inline bool eat_any_location(struct span *text, const char *key)
+{
+	return !span_starts_with(*text, key) ||
+	       (eat_key(text, key) && span_eat(text, "{ File: ") && eat_scalar(text) &&
+		eat_number_entry(text, "Line:") && eat_number_entry(text, "Column:") &&
+		span_eat(text, " }") && eat_line_end(text));
+}
+
+// For Pass, Name and Function, which may not be empty.
+static inline bool eat_field(struct span *text, const char *key, struct span *value)
+{
+	if (!eat_key(text, key))
+		return false;
+	const char *start = text->start;
+	if (!eat_scalar(text))
+		return false;
+	*value = span_between(start, text->start);
+	return !span_is(*value, "''") && !span_is(*value, "\"\"") && eat_line_end(text);
+}
+
+static bool eat_arguments(struct span *text)
+{
+	if (!eat_line_end(text) || !span_starts_with(*text, "  - "))
+		return false;
+	while (span_eat(text, "  - ")) {
+		struct span key = take(text, is_word_character);
+		if (!key.length || key.length > LONGEST_KEY || span_is(key, "DebugLoc") ||
+		    !eat_key(text, ":") || !eat_scalar(text) || !eat_line_end(text) ||
+		    !eat_any_location(text, "    DebugLoc:"))
+			return false;
+	}
+	return true;
+}
+
+// On failure, some of the text may have been taken.
+static bool eat_other_remark(struct span *text)
+{
+	struct span name, other;
+	return span_eat(text, "--- ") && is_remark_tag(take(text, is_visible)) &&
+	       eat_line_end(text) && eat_field(text, "Pass:", &other) &&
+	       eat_field(text, "Name:", &name) && !span_find(name, COUNT_REMARK) &&
+	       !span_find(name, STACK_REMARK) && eat_any_location(text, "DebugLoc:") &&
+	       eat_field(text, "Function:", &other) &&
+	       (!span_starts_with(*text, "Hotness:") || eat_field(text, "Hotness:", &other)) &&
+	       (!span_eat(text, "Args:") || eat_arguments(text)) && span_eat(text, "...") &&
+	       eat_line_end(text);
+}
+
+static void plan_piece(struct yaml_feed *feed)
+{
+	const char *start = (const char *)feed->input->bytes;
+	const struct span rest = span_between(start + feed->offset, start + feed->input->size);
+	struct span text = rest;
+	if (!feed->is_inside && eat_other_remark(&text)) {
+		for (struct span remark = span_between(rest.start, text.start); remark.length;
+		     span_split(&remark, '\n'))
+			feed->lines_owed++;
+		feed->dropped += rest.length - text.length - feed->lines_owed;
+		feed->offset = feed->piece_end = (size_t)(text.start - start);
+		return;
+	}
+	struct span piece = { rest.start, MIN(rest.length, LONGEST_PIECE) };
+	const char *end = span_find(piece, "\n...");
+	text = span_between(end ? end + strlen("\n...") : span_end(piece), span_end(rest));
+	feed->is_inside = !end || !eat_line_end(&text);
+	feed->piece_end = (size_t)(text.start - start);
+}
+
+int yaml_feed_read(void *context, unsigned char *buffer, size_t size, size_t *given)
+{
+	struct yaml_feed *feed = context;
+	if (!feed->lines_owed && feed->offset == feed->piece_end)
+		plan_piece(feed);
+	if (feed->lines_owed) {
+		*given = MIN(size, feed->lines_owed);
+		memset(buffer, '\n', *given);
+		feed->lines_owed -= *given;
+	} else {
+		*given = MIN(size, feed->piece_end - feed->offset);
+		memcpy(buffer, feed->input->bytes + feed->offset, *given);
+		feed->offset += *given;
+	}
+	release_behind(feed->input, feed->offset, &feed->released);
+	return 1;
+}

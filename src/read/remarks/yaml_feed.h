@@ -1,0 +1,21 @@
+// Hands a remark file to libyaml. Nearly all of such a file is not about size, and libyaml is
+// slow, so a remark of another kind that is spelt exactly as LLVM spells it, and therefore valid,
+// is handed over as empty lines. Anything else is left for libyaml to judge.
+#pragma once
+
+#include "base/span.h"
+#include "read/input.h"
+
+// A zeroed feed with its input set is at the start.
+struct yaml_feed {
+	const struct input *input;
+	size_t offset, released;
+	size_t piece_end; // what comes before it is handed over as it is
+	bool is_inside;	  // piece_end is not known to lie between two documents
+	size_t lines_owed;
+	size_t dropped; // an offset in what libyaml has just read, plus this, is one in the input
+};
+
+// A yaml_read_handler_t, whose context is the feed.
+int yaml_feed_read(void *context, unsigned char *buffer, size_t size, size_t *given);
+bool is_remark_tag(struct span tag);
