@@ -10,9 +10,19 @@ include tests/unit/gpu.mk
 include tests/unit/remarks.mk
 endif
 
+# Each tests/fuzz/NAME.c links as NAME.replay, for the tests, or as NAME.fuzzer, for tests/fuzz/run.
+LINK_FUZZ_TARGET = $(MKDIR_P) tests/fuzz && $(LIBTOOL) --quiet --tag=CC --mode=link $(CC) -I. \
+	$(AM_CPPFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@
+tests/fuzz/%.replay: $(srcdir)/tests/fuzz/%.c $(srcdir)/tests/fuzz/replay.c libcore.la
+	$(AM_V_CCLD)$(LINK_FUZZ_TARGET) $< $(srcdir)/tests/fuzz/replay.c $(CORE_LIBS)
+tests/fuzz/%.fuzzer: $(srcdir)/tests/fuzz/%.c libcore.la
+	$(AM_V_CCLD)$(LINK_FUZZ_TARGET) -fsanitize=fuzzer $< $(CORE_LIBS)
+FUZZ_REPLAYS = $(patsubst $(srcdir)/%.c,%.replay,$(filter-out %/replay.c,$(wildcard $(srcdir)/tests/fuzz/*.c)))
+CLEANFILES += $(FUZZ_REPLAYS) $(FUZZ_REPLAYS:.replay=.fuzzer)
+
 EXTRA_DIST += tests/run tests/cli tests/fuzz tests/bench tests/unit/unit.h
 
-check-local: $(check_PROGRAMS) objsizediff$(EXEEXT) libobjsizediff.la
+check-local: $(check_PROGRAMS) $(FUZZ_REPLAYS) objsizediff$(EXEEXT) libobjsizediff.la
 	@CC='$(CC)' CFLAGS='$(CFLAGS)' HAVE_BFD='$(BFD_LIBS)' $(srcdir)/tests/run . $(check_PROGRAMS)
 
 bench: objsizediff$(EXEEXT)

@@ -17,7 +17,6 @@ struct elf_debug {
 	int descriptor; // from which libdw learns where to look for split units; or -1
 	Elf *handle;
 	Dwarf *dwarf;
-	Dwarf_CFI *eh_frame;
 	bool dwarf_was_opened, search_was_made;
 	struct debug_file separate;
 };
@@ -26,7 +25,6 @@ void elf_debug_free(struct elf_debug *debug)
 {
 	if (!debug)
 		return;
-	dwarf_cfi_end(debug->eh_frame);
 	dwarf_end(debug->dwarf);
 	elf_end(debug->handle);
 	if (debug->descriptor >= 0)
@@ -129,7 +127,7 @@ static struct osd_error *prepare_section(struct elf_file *file, size_t index)
 
 static bool has_dwarf(const struct elf_file *file)
 {
-	return elf_section_named(file, ".debug_line") || elf_section_named(file, ".debug_frame") ||
+	return elf_section_named(file, ".debug_line") ||
 	       (elf_section_named(file, ".zdebug_line") && !file->image.is_relocatable);
 }
 
@@ -164,16 +162,14 @@ struct osd_error *elf_open_dwarf(struct image *image, Dwarf **dwarf)
 	return file && has_dwarf(file) && can_relocate(file) ? open_own_dwarf(file, dwarf) : NULL;
 }
 
-struct osd_error *elf_open_eh_frame(struct elf_file *file, Dwarf_CFI **frames)
+struct osd_error *elf_debug_frame(struct elf_file *file, Elf_Data **data)
 {
-	size_t index = elf_section_named(file, ".eh_frame");
-	*frames = NULL;
+	size_t index = elf_section_named(file, ".debug_frame");
+	Dwarf *dwarf;
+	*data = NULL;
 	if (!index || !file->image.sections.items[index].bytes || !can_relocate(file))
 		return NULL;
-	TRY(open_handle(file));
-	if (file->image.is_relocatable)
-		TRY(relocate_copy(file, index,
-				  elf_rawdata(elf_getscn(file->debug->handle, index), NULL)));
-	*frames = file->debug->eh_frame = dwarf_getcfi_elf(file->debug->handle);
+	TRY(open_own_dwarf(file, &dwarf));
+	*data = elf_getdata(elf_getscn(file->debug->handle, index), NULL);
 	return NULL;
 }

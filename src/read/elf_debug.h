@@ -13,5 +13,5 @@ void elf_debug_free(struct elf_debug *debug);
 struct osd_error *elf_separate_file(struct elf_file *file, struct elf_file **separate);
 // An image's open_dwarf.
 struct osd_error *elf_open_dwarf(struct image *image, Dwarf **dwarf);
-// The call frame information in .eh_frame, or NULL.
-struct osd_error *elf_open_eh_frame(struct elf_file *file, Dwarf_CFI **frames);
+// The contents of .debug_frame, unpacked and relocated, or NULL.
+struct osd_error *elf_debug_frame(struct elf_file *file, Elf_Data **data);

@@ -78,7 +78,8 @@ static uint64_t object_target(const struct elf_file *file, const struct image_se
 		return relocation->is_defined ? relocation->symbol_address : 0;
 	const struct relocation_type *type = relocation->type;
 	uint64_t target = relocation->symbol_address + (uint64_t)relocation->addend;
-	if (!type)
+	// In Arm's literal pools the addend only makes up for the distance to the instruction.
+	if (!type || (section->is_code && type->kind == RELOCATE_RELATIVE && relocation->name))
 		return target;
 	size_t width = type->bits / 8;
 	if (relocation->addend_is_in_place && width && section->bytes &&

@@ -1,6 +1,7 @@
 // The translation unit of each row, by debug information.
 #include <dwarf.h>
 
+#include "base/hash.h"
 #include "read/debug_info.h"
 #include "read/image_steps.h"
 
@@ -115,6 +116,30 @@ static struct osd_error *spread_among_locals(struct image *image)
 	return NULL;
 }
 
+// What is left has only a file entry, which is a base name. That may be the name of just one unit.
+static struct osd_error *complete_base_names(const struct search *search)
+{
+	const uint32_t several = NO_INDEX - 1;
+	const struct image *image = search->image;
+	AUTO(table_free) struct table by_name = { 0 };
+	for (uint32_t i = 0; i < search->files.count; i++) {
+		const char *file = search->files.items[i];
+		uint32_t *entry =
+			table_insert(&by_name, hash_string(0, file ? base_name(file) : NULL));
+		TRY_ALLOC(entry);
+		*entry = *entry == NO_INDEX ? i : several;
+	}
+	for (size_t i = 0; i < image->pieces.count; i++) {
+		struct row *row = &image->build->rows.items[image->pieces.items[i].row];
+		uint32_t found = row->file && !row->source_file
+					 ? table_get(&by_name, hash_string(0, row->file))
+					 : NO_INDEX;
+		if (found < several)
+			row->source_file = search->files.items[found];
+	}
+	return NULL;
+}
+
 struct osd_error *image_find_source_files(struct image *image)
 {
 	Dwarf *dwarf = NULL;
@@ -141,5 +166,6 @@ struct osd_error *image_find_source_files(struct image *image)
 		if (!row->source_file && !row->file)
 			row->source_file = image->only_file;
 	}
-	return spread_among_locals(image);
+	TRY(spread_among_locals(image));
+	return complete_base_names(&search);
 }

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/read/archive.c \
 	src/read/bfd_reader.c src/read/bfd_reader.h \
 	src/read/bitcode.c \
+	src/read/call_frames.c src/read/call_frames.h \
 	src/read/coff.c \
 	src/read/debug_info.c src/read/debug_info.h \
 	src/read/debug_scopes.c src/read/debug_scopes.h \

@@ -128,6 +128,6 @@ verdicts() {
 	compile many.o "$(printf 'char a_rather_long_name_for_a_table_%d[9] = {1};' {1..3000})"
 	osd --report-style=markdown old.o many.o -o comment.md
 	[ "$(wc -c <comment.md)" -lt 65000 ]
-	contains "$(cat comment.md)" "$((3003 - $(grep -c '^| .*<code>' comment.md))) more rows were left out"
+	contains "$(cat comment.md)" "$((3004 - $(grep -c '^| .*<code>' comment.md))) more rows were left out"
 	same "$(tail -n 1 comment.md)" '</details>'
 }

@@ -116,10 +116,10 @@ solver() {
 }
 
 @test "--by=function adds up bytes and instructions, and takes the largest stack" {
-	gcc -O2 -fopenmp -fstack-usage -c "$SOURCES/plain.c" -o a.o
+	gcc -O2 -fopenmp -fstack-usage -maccumulate-outgoing-args -c "$SOURCES/plain.c" -o a.o
 	local bytes stack
 	bytes=$(nm -S -t d a.o | awk '$4 ~ /^twice/ { sum += $2 } END { print sum }')
-	stack=$(awk '/:twice/ && $2 - 8 > most { most = $2 - 8 } END { print most }' a.su)
-	same "$(json '.Builds[0].Rows[] | [.Name, .ByteSize, .StackSize >= '"$stack"']' size --by=function --only 'twice*' a.o)" "[\"twice\",$bytes,true]"
+	stack=$(awk '/:twice.*static/ && $2 - 8 > most { most = $2 - 8 } END { print most }' a.su)
+	same "$(json '.Builds[0].Rows[] | [.Name, .ByteSize, .StackSize]' size --by=function --only 'twice*' a.o)" "[\"twice\",$bytes,$stack]"
 	same "$(row twice .InstCount --by=function a.o)" "$(json '[.Builds[0].Rows[].InstCount] | add' size --only 'twice*' a.o)"
 }

@@ -29,9 +29,9 @@ build() {
 }
 
 @test "a build ID leads into a debug directory" {
-	build a 0xabcdef0123 1
+	build a 0xabcdef0123456789 1
 	mkdir -p root/.build-id/ab
-	mv a.debug root/.build-id/ab/cdef0123.debug
+	mv a.debug root/.build-id/ab/cdef0123456789.debug
 	same "$(row inner .ByteSize --debug-file root a.so)" "$(nm_size a.full inner)"
 	same "$(json '.Builds[0].Rows[].Name' size --by=file --only 'a.*' --debug-file root a.so)" a.c
 }

@@ -1,0 +1,213 @@
+#include "unit.h"
+
+#include "base/hash.h"
+#include "diff/shown_name.h"
+#include "names/demangle.h"
+#include "names/key.h"
+#include "names/scope.h"
+
+struct example {
+	const char *given, *wanted;
+};
+
+static void symbols_give_their_parent_and_role(void **state)
+{
+	static const struct {
+		const char *symbol, *base, *role;
+	} examples[] = {
+		{ "main", "main", NULL },
+		{ "cold.cold", "cold", "cold" },
+		{ "f.constprop.0.isra.0.cold", "f", "clone" },
+		{ "f._omp_fn.0.lto_priv.1", "f", "omp-region" },
+		{ "f.llvm.123.cold", "f", "cold" },
+		{ "f.4.extracted", "f", "part" },
+		{ "f.avx2.0", "f", "clone" },
+		{ "_ZL2cpii.__uniq.2206", "_ZL2cpii", NULL },
+		{ "_ZGVdM8v_f", "f", "clone" },
+		{ "_ZGVZ1fvE1x", "_ZGVZ1fvE1x", NULL },
+		{ "get@@V2", "get", NULL },
+		{ "?f@@YAHH@Z", "?f@@YAHH@Z", NULL },
+		{ "runtime.cleanup", "runtime.cleanup", NULL },
+		{ "call_wrapper", "call_wrapper", NULL },
+		{ "_ZZ1fiE17.omp_data_sizes.2", "_ZZ1fiE17.omp_data_sizes", NULL },
+		{ "_ZN1n3genEi.resume", "_ZN1n3genEi", "coroutine" },
+		{ "_ZN1n3genEPZNS_3genEiE17_ZN1n3genEi.Frame.actor.cold", "_ZN1n3genEi",
+		  "coroutine" },
+		{ ".omp_outlined..6.1", "", "omp-parallel" },
+		{ ".omp_outlined._debug__.3", "", "omp-parallel" },
+		{ ".omp_outlined..omp_outlined", "", "omp-parallel" },
+		{ ".omp_task_entry..7", "", "omp-task" },
+		{ "__omp_outlined___wrapper", "", "omp-parallel" },
+		{ "__omp_outlined__.5_wrapper", "", "omp-parallel" },
+		{ "_omp$reduction$reduction_func", "", "omp-reduction" },
+		{ "f.omp_outlined_debug__.omp.reduction.reduction_func", "f", "omp-reduction" },
+		{ "__omp_offloading_fe00_1a_norm_l2_l29", "norm_l2", "omp-target" },
+		{ "__omp_offloading_fe00_1a__Z1fv_l2_debug___omp_outlined_debug___omp_outlined2_"
+		  "wrapper",
+		  "_Z1fv", "omp-parallel" },
+		{ "f$_omp_fn$0$impl", "f", "omp-region" },
+		{ "OUTLINED_FUNCTION_12", "", "machine-outlined" },
+		{ "$_Z1kPf$_Z6calleev", "_Z6calleev", "kernel-copy" },
+		{ "_Z22__device_stub__Z2k1PfiPfi", "_Z2k1Pfi", "device-stub" },
+	};
+	for (size_t i = 0; i < COUNT_OF(examples); i++) {
+		struct parsed_name name;
+		parse_name(examples[i].symbol, &name);
+		const char *role = main_tag(&name) ? main_tag(&name)->scheme->role : NULL;
+		if (!span_is(name.base, examples[i].base) ||
+		    compare_strings(role, examples[i].role) != 0)
+			fail_msg("%s gave %.*s as %s", examples[i].symbol, SPAN_ARGS(name.base),
+				 role ? role : "nothing");
+	}
+}
+
+// The readable names are those of the declarations that the symbols were mangled from.
+static void names_are_demangled_without_their_suffixes(void **state)
+{
+	static const struct example examples[] = {
+		{ "_Z5parsePKc@@V1", "parse(char const*)@@V1" },
+		{ "_ZL3bar.llvm.123", "bar" },
+		{ "_ZN4core3ptr13drop_in_place17h0123456789abcdefE.llvm.9",
+		  "core::ptr::drop_in_place" },
+		{ "_RNvCs1234_7mycrate3foo", "mycrate::foo" },
+		{ "_D3std5stdio4testFiZv", "std.stdio.test(int)" },
+		{ "__heat_MOD_diffuse", "heat::diffuse" },
+		{ "_Znot_mangled", "_Znot_mangled" },
+		{ "seen.2", "seen.2" },
+	};
+	for (size_t i = 0; i < COUNT_OF(examples); i++) {
+		AUTO(text_free) struct text shown = { 0 };
+		struct row row = blank_row(ROW_DATA, examples[i].given);
+		add_shown_name(&row, 0, &shown);
+		assert_string_equal(text_string(&shown), examples[i].wanted);
+	}
+}
+
+static void names_past_libibertys_own_limit_are_demangled(void **state)
+{
+	AUTO(text_free) struct text mangled = { 0 }, shown = { 0 };
+	text_printf(&mangled, "_Z3000f%02999dv", 0);
+	assert_true(demangle(text_span(&mangled), &shown));
+	assert_int_equal(shown.length, 3000 + strlen("()"));
+}
+
+static uint64_t key_of(const char *symbol)
+{
+	AUTO(text_free) struct text scratch = { 0 };
+	struct parsed_name name;
+	parse_name(symbol, &name);
+	return hash_mix(base_key(name.base, &scratch).exact, tags_key(&name, &scratch));
+}
+
+static void keys_drop_what_changes_by_itself(void **state)
+{
+	static const struct example alike[] = {
+		{ "f.llvm.1", "f.lto_priv.0" },
+		{ "f.constprop.0", "f.constprop.7" },
+		{ "get@V1", "get@@V2" },
+		{ "f._omp_fn.3", "f.omp_outlined.omp_outlined.9" },
+		{ "__omp_offloading_1_2_f_l5", "__omp_offloading_fe_ab_f_l77" },
+		{ "_ZZ1fvENK3$_0clEv", "_ZZ1fvENK4$_12clEv" },
+		{ "_ZZ1fvENKUliE_clEi", "_ZZ1fvENKUliE10_clEi" },
+		{ "_ZZ1fvE4seen", "_ZZ1fvE4seen_0" },
+		{ "_ZZ1fvE4seen", "_ZZ1fvE4seen__12_" },
+		{ "_ZN1a1f17h0123456789abcdefE", "_ZN1a1f17hfedcba9876543210E" },
+		// A longer crate hash moves the back reference, and the instantiating crate
+		// differs.
+		{ "_RINvCs1_1a1fNtB2_1TECs2_1b", "_RINvCs12345_1a1fNtB2_1TECs9_1c" },
+		{ "_RINvCs1_1a1fNtB2_1TE", "_RINvCs1_1a1fNtCs1_1a1TE" },
+		{ "_RNCNvC1a1f0", "_RNCNvC1a1fs0_0" },
+		{ "__UNIQUE_ID_ddebug881.3", "__UNIQUE_ID_ddebug963.15" },
+	};
+	for (size_t i = 0; i < COUNT_OF(alike); i++)
+		if (key_of(alike[i].given) != key_of(alike[i].wanted))
+			fail_msg("%s and %s differ", alike[i].given, alike[i].wanted);
+}
+
+static void keys_keep_different_things_apart(void **state)
+{
+	static const char *const symbols[] = {
+		"f",
+		"f1",
+		"f2",
+		"f.cold",
+		"f.isra.0",
+		"f.avx2",
+		"f.avx512f",
+		"f._omp_fn.0",
+		"f._omp_fn.0.cold",
+		"f_omp_outlined_wrapper",
+		"_ZN1AC1Ev",
+		"_ZN1AC2Ev",
+		"_ZN1AD0Ev",
+		"_ZN1AD2Ev",
+		"_ZZ1fvE3x_0",
+		"_ZZ1fvE3x_1",
+		"_ZZ1fvENKUliE_clEi",
+		"_ZZ1fvENKUllE_clEl",
+		"_RINvC1a1fhE",
+		"_RINvC1a1fmE",
+		"_RINvC1a1fKj1_E",
+		"_RINvC1a1fKj2_E",
+		"_RNvMC1aNtB2_1S1f",
+		"_RNvXC1aNtB2_1SNtB2_1T1f",
+	};
+	for (size_t i = 0; i < COUNT_OF(symbols); i++)
+		for (size_t k = 0; k < i; k++)
+			if (key_of(symbols[i]) == key_of(symbols[k]))
+				fail_msg("%s and %s are alike", symbols[i], symbols[k]);
+}
+
+static void namespaces_are_the_outermost_scope(void **state)
+{
+	static const struct example examples[] = {
+		{ "main", "" },
+		{ "parse(std::string const&)", "" },
+		{ "std::pair<int, int> net::split<int>(int)", "net" },
+		{ "std::vector<int> make<int>(int)", "" },
+		{ "vtable for net::Socket", "net" },
+		{ "(anonymous namespace)::f()", "(anonymous namespace)" },
+		{ "Grid<float>::operator<(Grid<float> const&)", "Grid" },
+		{ "net::Socket::operator bool() const", "net" },
+		{ "<&alloc::vec::Vec<u8> as core::fmt::Debug>::fmt", "alloc" },
+		{ "core::ptr::drop_in_place::<demo::Thing>", "core" },
+		{ "seen.2", "" },
+	};
+	for (size_t i = 0; i < COUNT_OF(examples); i++)
+		if (!span_is(outermost_scope(span_of(examples[i].given)), examples[i].wanted))
+			fail_msg("%s is not in '%s'", examples[i].given, examples[i].wanted);
+}
+
+static void instances_share_their_templates_name(void **state)
+{
+	static const struct example examples[] = {
+		{ "f(std::vector<int>)", "" },
+		{ "operator<<(A&, int)", "" },
+		{ "void std::vector<int, std::allocator<int> >::resize<(char)1>(long)",
+		  "std::vector<>::resize<>" },
+		{ "bool std::operator< <int>(A<int>, A<int>)", "std::operator< <>" },
+		{ "Ptr<A>::operator->() const", "Ptr<>::operator->" },
+		{ "core::ptr::drop_in_place::<fn(u8) -> u8>", "core::ptr::drop_in_place::<>" },
+		{ "<alloc::vec::Vec<u8> as core::ops::Drop>::drop",
+		  "<alloc::vec::Vec<> as core::ops::Drop>::drop" },
+	};
+	for (size_t i = 0; i < COUNT_OF(examples); i++) {
+		AUTO(text_free) struct text name = { 0 };
+		add_template_name(span_of(examples[i].given), &name);
+		assert_string_equal(text_string(&name), examples[i].wanted);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(symbols_give_their_parent_and_role),
+		cmocka_unit_test(names_are_demangled_without_their_suffixes),
+		cmocka_unit_test(names_past_libibertys_own_limit_are_demangled),
+		cmocka_unit_test(keys_drop_what_changes_by_itself),
+		cmocka_unit_test(keys_keep_different_things_apart),
+		cmocka_unit_test(namespaces_are_the_outermost_scope),
+		cmocka_unit_test(instances_share_their_templates_name),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,208 @@
+// What must hold for any build, tried on seeded random ones whose symbols nest, overlap and clash.
+#include "unit.h"
+
+#include "attribute/attribute.h"
+#include "base/hash.h"
+#include "diff/diff.h"
+#include "read/formats.h"
+#include "read/image_steps.h"
+#include "report/snapshot.h"
+
+enum {
+	SEEDS = 150,
+	SECTIONS = 4,
+	SECTION_SIZE = 400,
+	UNITS = 2
+};
+
+#define MUST(call) \
+	do { \
+		struct osd_error *failed = (call); \
+		if (failed) \
+			fail_msg("%s", failed->detail); \
+	} while (0)
+
+static const struct read_options reading = { .threads = 1 };
+
+static const char *random_symbol(uint64_t *seed, struct arena *arena)
+{
+	static const char *const stems[] = { "f",
+					     "g",
+					     "buf",
+					     "_ZN1AC1Ev",
+					     "_ZN1AC2Ev",
+					     "_ZN2ns1hIiEEvv",
+					     "_ZN2ns1hIlEEvv",
+					     "_ZZ1fvENK3$_0clEv",
+					     "_ZZ1fvENK3$_1clEv" };
+	static const char *const suffixes[] = { "",	      ".cold", "._omp_fn",
+						".constprop", ".llvm", ".omp_outlined" };
+	const char *stem = stems[next_random(seed) % COUNT_OF(stems)];
+	if (next_random(seed) % 3 == 0)
+		return stem;
+	return arena_printf(arena, "%s%s.%d", stem,
+			    suffixes[next_random(seed) % COUNT_OF(suffixes)],
+			    (int)(next_random(seed) % 5));
+}
+
+// Gives the unit's size, as it was made.
+static uint64_t add_random_unit(uint64_t *seed, struct build *build)
+{
+	static const char *const section_names[] = { ".text", ".text.hot", ".data", ".bss" },
+				 *const files[] = { NULL, "a.c", "b.c" };
+	static const enum size_class classes[] = { SIZE_TEXT, SIZE_TEXT, SIZE_DATA, SIZE_BSS };
+	uint8_t bytes[SECTION_SIZE];
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = (uint8_t)(0x50 + next_random(seed) % 3); // pushes
+	struct input input = { bytes, sizeof(bytes), "random", NULL, false };
+	AUTO(image_free)
+	struct image image = { .input = &input,
+			       .options = &reading,
+			       .build = build,
+			       .isa = &isa_x86_64,
+			       .pointer_size = 8,
+			       .is_relocatable = true };
+	uint64_t total = 0;
+	for (uint32_t i = 0; i < SECTIONS; i++) {
+		uint64_t size = 1 + next_random(seed) % SECTION_SIZE;
+		struct image_section section = { .shown = { section_names[i], size,
+							    .size_class = classes[i] },
+						 .bytes = bytes,
+						 .is_listed = true,
+						 .is_code = i < 2 };
+		assert_true(VECTOR_PUSH(&image.sections, section));
+		total += size;
+		for (uint64_t count = next_random(seed) % 20; count; count--) {
+			struct image_symbol symbol = { random_symbol(seed, &build->arena),
+						       files[next_random(seed) % 3],
+						       next_random(seed) % size / 8 * 8,
+						       next_random(seed) % 5 * 8,
+						       i,
+						       i < 2 ? SYMBOL_FUNCTION : SYMBOL_DATA };
+			assert_true(VECTOR_PUSH(&image.symbols, symbol));
+		}
+	}
+	MUST(image_lay_out(&image));
+	MUST(image_read(&image));
+	return total;
+}
+
+static uint64_t make_build(uint64_t seed, struct build *build)
+{
+	uint64_t total = 0;
+	for (size_t i = 0; i < UNITS; i++) {
+		total += add_random_unit(&seed, build);
+		build->units.items[i].member = i ? "two.o" : "one.o";
+	}
+	MUST(attribute_build(build, 1));
+	return total;
+}
+
+static void make_diff(struct build *old, struct build *new, enum grouping by, struct diff *diff)
+{
+	MUST(diff_builds(old, new, &(struct diff_options){ .by = by, .naming.threads = 1 }, diff));
+	MUST(diff_name_pairs(diff));
+}
+
+// A hash of all pairs that does not depend on their order.
+static uint64_t digest(const struct diff *diff, enum side first, bool with_names)
+{
+	uint64_t sum = 0;
+	for (const struct pair *pair = diff->pairs.items;
+	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+		uint64_t hash = hash_string(0, with_names ? pair->name : NULL);
+		for (enum metric metric = METRIC_BYTES; metric <= METRIC_STACK; metric++)
+			hash = hash_mix(hash_mix(hash, row_metric(pair->rows[first], metric)),
+					row_metric(pair->rows[!first], metric));
+		sum += hash;
+	}
+	return sum;
+}
+
+static void rows_add_up_and_have_unique_names(void **state)
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		AUTO(build_free) struct build build = { 0 };
+		uint64_t total = make_build(seed, &build);
+		for (enum grouping by = 0; by < GROUPINGS; by++) {
+			AUTO(diff_free) struct diff diff = { 0 };
+			make_diff(NULL, &build, by, &diff);
+			uint64_t sum = 0;
+			for (size_t i = 0; i < diff.pairs.count; i++) {
+				sum += diff.pairs.items[i].rows[NEW]->bytes;
+				for (size_t k = 0; k < i; k++)
+					assert_string_not_equal(diff.pairs.items[i].name,
+								diff.pairs.items[k].name);
+			}
+			assert_int_equal(sum, total);
+		}
+	}
+}
+
+static void a_self_diff_is_empty(void **state)
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		AUTO(build_free) struct build old = { 0 }, new = { 0 };
+		make_build(seed, &old);
+		make_build(seed, &new);
+		AUTO(diff_free) struct diff diff = { 0 };
+		make_diff(&old, &new, seed % GROUPINGS, &diff);
+		diff_drop_unchanged(&diff);
+		assert_int_equal(diff.pairs.count, 0);
+	}
+}
+
+static void swapping_the_sides_negates_the_diff(void **state)
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		AUTO(build_free) struct build one = { 0 }, other = { 0 };
+		int64_t growth =
+			(int64_t)make_build(seed + SEEDS, &other) - (int64_t)make_build(seed, &one);
+		AUTO(diff_free) struct diff forward = { 0 }, backward = { 0 };
+		make_diff(&one, &other, seed % 3, &forward);
+		make_diff(&other, &one, seed % 3, &backward);
+		assert_int_equal(change_delta(forward.totals[METRIC_BYTES]), growth);
+		assert_int_equal(change_delta(backward.totals[METRIC_BYTES]), -growth);
+		assert_int_equal(digest(&forward, OLD, false), digest(&backward, NEW, false));
+	}
+}
+
+static void reload(const struct build *build, struct build *copy)
+{
+	AUTO_FREE char *text = NULL;
+	size_t size = 0;
+	struct report report = { .out = open_memstream(&text, &size) };
+	MUST(write_snapshot(build, NULL, &report));
+	fclose(report.out);
+	MUST(read_input(&(struct input){ (const uint8_t *)text, size, "snapshot", NULL, false },
+			&reading, copy));
+	MUST(attribute_build(copy, 1));
+}
+
+static void a_snapshot_equals_its_binary(void **state)
+{
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		AUTO(build_free)
+		struct build old = { 0 },
+			     new = { 0 }, saved_old = { 0 }, saved_new = { 0 };
+		make_build(seed, &old);
+		make_build(seed + SEEDS, &new);
+		reload(&old, &saved_old);
+		reload(&new, &saved_new);
+		AUTO(diff_free) struct diff direct = { 0 }, saved = { 0 };
+		make_diff(&old, &new, seed % GROUPINGS, &direct);
+		make_diff(&saved_old, &saved_new, seed % GROUPINGS, &saved);
+		assert_int_equal(digest(&direct, OLD, true), digest(&saved, OLD, true));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(rows_add_up_and_have_unique_names),
+		cmocka_unit_test(a_self_diff_is_empty),
+		cmocka_unit_test(swapping_the_sides_negates_the_diff),
+		cmocka_unit_test(a_snapshot_equals_its_binary),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
