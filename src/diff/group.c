@@ -210,8 +210,12 @@ static struct osd_error *gather_by_symbol(struct gathering *gathering, bool join
 	AUTO(source_functions_free) struct source_functions functions = { 0 };
 	if (joins_parts)
 		TRY(source_functions_index(source, &functions));
-	for (size_t i = 0; i < source->rows.count; i++) {
+	// Parts go second, so that the groups' order does not rest on where a part happens to lie.
+	for (size_t turn = 0; turn < 2 * source->rows.count; turn++) {
+		size_t i = turn % source->rows.count;
 		const struct row *row = &source->rows.items[i];
+		if ((joins_parts && row->origin && row->origin->role) != (turn > i))
+			continue;
 		struct row head = *row;
 		uint64_t identity = hash_mix(1, i);
 		if (!row->symbol)

@@ -114,50 +114,67 @@ static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 	return NULL;
 }
 
-// On the old side, files a row under a key. On the new side, pairs it with the row found there.
-static struct osd_error *offer_key(struct matcher *matcher, struct table *old_rows, enum side side,
-				   uint32_t index, uint64_t key)
-{
-	struct matching *matching = matcher->matching;
-	const struct row *row = &matching->builds[side]->rows.items[index],
-			 *old = matching->builds[OLD]->rows.items;
-	key = in_scope(row, matcher->scopes[side], key);
-	if (side == OLD) {
-		uint32_t *entry = table_insert(old_rows, key);
-		TRY_ALLOC(entry);
-		if (*entry == NO_INDEX || strcmp(row->symbol, old[*entry].symbol) < 0)
-			*entry = index;
-		return NULL;
-	}
-	uint32_t found = table_get(old_rows, key);
-	// Siblings that share their main key were left apart on purpose.
-	if (found != NO_INDEX && old[found].key != row->key &&
-	    matching->partners[OLD][found] == NO_INDEX &&
-	    matching->partners[NEW][index] == NO_INDEX)
-		pair_up(matching, found, index);
-	return NULL;
-}
+typedef VECTOR(struct sort_entry) entry_list;
 
-static struct osd_error *match_aliases(struct matcher *matcher)
+// Lists every row that is left under its own key and under those of its aliases.
+static struct osd_error *list_all_names(struct matcher *matcher, entry_list *entries)
 {
-	AUTO(table_free) struct table old_rows = { 0 };
-	for (enum side side = OLD; side < SIDES; side++) {
+	bool has_aliases = false;
+	for (uint32_t side = 0, number = 0; side < SIDES; side++) {
 		const struct build *build = matcher->matching->builds[side];
-		for (uint32_t i = 0; i < build->rows.count; i++) {
+		for (size_t i = 0; i < build->rows.count; i++, number++) {
 			const struct row *row = &build->rows.items[i];
 			if (matcher->matching->partners[side][i] != NO_INDEX || !row->symbol)
 				continue;
-			TRY(offer_key(matcher, &old_rows, side, i, row->key));
+			TRY_ALLOC(VECTOR_PUSH(
+				entries,
+				(struct sort_entry){ in_scope(row, matcher->scopes[side], row->key),
+						     number }));
 			for (const char *const *alias = row->aliases; alias && *alias; alias++) {
 				struct parsed_name name;
 				parse_name(*alias, &name);
-				uint64_t base = base_key(name.base, &matcher->scratch).exact;
+				uint64_t key =
+					hash_mix(base_key(name.base, &matcher->scratch).exact,
+						 tags_key(&name, &matcher->scratch));
+				has_aliases = true;
 				if (name.base.length)
-					TRY(offer_key(matcher, &old_rows, side, i,
-						      hash_mix(base, tags_key(&name,
-									      &matcher->scratch))));
+					TRY_ALLOC(VECTOR_PUSH(
+						entries,
+						(struct sort_entry){
+							in_scope(row, matcher->scopes[side], key),
+							number }));
 			}
 		}
+	}
+	entries->count = has_aliases ? entries->count : 0;
+	return NULL;
+}
+
+// Pairs two rows if a name is theirs alone.
+static struct osd_error *match_aliases(struct matcher *matcher)
+{
+	struct matching *matching = matcher->matching;
+	uint32_t old_count = (uint32_t)matching->builds[OLD]->rows.count;
+	AUTO_FREE entry_list entries = { 0 };
+	TRY(list_all_names(matcher, &entries));
+	TRY_ALLOC(sort_entries(entries.items, entries.count));
+	for (size_t first = 0, end = 0; first < entries.count; first = end) {
+		uint32_t found[SIDES] = { NO_INDEX, NO_INDEX };
+		bool is_ambiguous = false;
+		for (; end < entries.count && entries.items[end].key == entries.items[first].key;
+		     end++) {
+			enum side side = entries.items[end].index < old_count ? OLD : NEW;
+			uint32_t index = entries.items[end].index - (side == OLD ? 0 : old_count);
+			if (matching->partners[side][index] != NO_INDEX)
+				continue;
+			is_ambiguous |= found[side] != NO_INDEX && found[side] != index;
+			found[side] = index;
+		}
+		// Siblings that share their main key were left apart on purpose.
+		if (!is_ambiguous && found[OLD] != NO_INDEX && found[NEW] != NO_INDEX &&
+		    matching->builds[OLD]->rows.items[found[OLD]].key !=
+			    matching->builds[NEW]->rows.items[found[NEW]].key)
+			pair_up(matching, found[OLD], found[NEW]);
 	}
 	return NULL;
 }

@@ -78,8 +78,9 @@ struct span outermost_scope(struct span demangled)
 	     at < name.length && (depth || name.start[at] == '<' || name.start[at] == '['); at++)
 		depth += nesting_step(name, at);
 	struct span rest = span_after(name, at);
-	bool is_scope = (span_starts_with(rest, "::") && !span_starts_with(rest, "::<")) ||
-			span_starts_with(rest, ".");
+	bool is_scope =
+		(span_starts_with(rest, "::") && !span_starts_with(rest, "::<")) ||
+		(span_eat(&rest, ".") && rest.length && !is_digit(rest.start[0])); // as in D
 	return (struct span){ name.start, is_scope ? length : 0 };
 }
 
