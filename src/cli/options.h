@@ -82,5 +82,6 @@ static inline const char *option_value(const struct options *options, enum optio
 
 static inline struct naming_options naming_for(const struct options *options)
 {
-	return (struct naming_options){ options->threads, has_option(options, OPTION_NO_DEMANGLE) };
+	return (struct naming_options){ .threads = options->threads,
+					.raw = has_option(options, OPTION_NO_DEMANGLE) };
 }

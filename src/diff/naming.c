@@ -219,7 +219,7 @@ struct osd_error *name_rows(struct build *build, const bool *wanted,
 	TRY(choose_candidates(&naming, wanted));
 	TRY(number_regions(&naming));
 	TRY(parallel_for(options->threads, naming.candidates.count, GRAIN, make_names, &naming));
-	return settle_clashes(&naming);
+	return options->may_clash ? NULL : settle_clashes(&naming);
 }
 
 bool row_matches(const struct row *row, const char *prepared)

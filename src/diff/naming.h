@@ -5,7 +5,8 @@
 
 struct naming_options {
 	unsigned threads;
-	bool raw; // show symbols as they are
+	bool raw;	// show symbols as they are
+	bool may_clash; // the caller tells rows of one name apart in its own way
 };
 
 // Names the rows for which wanted is true, or all if it is NULL. Demangling is slow, so other rows

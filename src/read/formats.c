@@ -15,7 +15,7 @@ const struct format *find_format(const struct input *input, enum format_family f
 }
 
 // What people give by mistake.
-static struct osd_error *refuse(const struct input *input)
+static struct osd_error *refuse(const struct input *input, const struct read_options *options)
 {
 	static const struct {
 		const char *magic, *advice;
@@ -35,11 +35,18 @@ static struct osd_error *refuse(const struct input *input)
 		{ "/* GNU ld script", "is a linker script; give the library that it names" },
 		{ "version https://git-lfs", "is a Git LFS pointer; fetch the file itself" },
 	};
-	if (!input->size)
-		return failure(OSD_MALFORMED, input->name, "the file is empty");
 	for (size_t i = 0; i < COUNT_OF(mistakes); i++)
 		if (input_starts_with(input, mistakes[i].magic, strlen(mistakes[i].magic)))
 			return failure(OSD_UNSUPPORTED, input->name, "%s", mistakes[i].advice);
+	if (options->device)
+		return failure(OSD_UNSUPPORTED, input->name,
+			       "%s; compile with -Xptxas -v (nvcc), -Xcuda-ptxas -v (Clang) or "
+			       "-Rpass-analysis=kernel-resource-usage (AMDGPU), and keep standard "
+			       "error (2>&1)",
+			       input->size ? "has no GPU code and no GPU compiler's report"
+					   : "the file is empty");
+	if (!input->size)
+		return failure(OSD_MALFORMED, input->name, "the file is empty");
 	return failure(
 		OSD_UNSUPPORTED, input->name,
 		"format not recognised: expected a binary, an archive, a snapshot, LLVM remarks, "
@@ -57,5 +64,5 @@ struct osd_error *read_input(const struct input *input, const struct read_option
 		if (format)
 			return format->read(input, options, build);
 	}
-	return refuse(input);
+	return refuse(input, options);
 }

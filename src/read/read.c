@@ -25,7 +25,7 @@ struct osd_error *read_build(const char *path, const struct read_options *option
 	TRY_ALLOC(build->path = arena_strdup(&build->arena, path));
 	TRY(read_path(path, options, build));
 	if (options->device && !options->device_is_optional && !has_gpu_code(build))
-		return failure(OSD_UNSUPPORTED, path, "has no GPU code inside; drop --device");
+		return failure(OSD_UNSUPPORTED, path, "has no GPU machine code or PTX inside");
 	uint64_t bytes = build_metric(build, METRIC_BYTES, NULL);
 	if (bytes != UNKNOWN && bytes > LARGEST_FIGURE)
 		return failure(OSD_MALFORMED, path, "the sizes in it add up to more than 8 PiB");

@@ -18,7 +18,7 @@ static struct osd_error *judge_rules(struct span text, const struct report *repo
 	AUTO(verdict_free) struct verdict verdict = { 0 };
 	TRY(judge(&build, &build, &budget,
 		  &(struct gate_options){
-			  BY_FUNCTION, { 1, false }, .most_culprits = USUAL_CULPRITS },
+			  BY_FUNCTION, { .threads = 1 }, .most_culprits = USUAL_CULPRITS },
 		  &verdict));
 	return write_verdict_table(&verdict, report);
 }
