@@ -1,11 +1,206 @@
+// objsizediff compare FILE...
+#include <sys/stat.h>
+
 #include "cli/command.h"
+#include "cli/compare_mca.h"
+#include "cli/compare_process.h"
+#include "cli/load.h"
+#include "cli/messages.h"
+#include "read/formats.h"
+#include "read/perf_stat.h"
+#include "report/compare_report.h"
+
+#define MODEL_OPTIONS \
+	(BIT(OPTION_LLVM_MCA) | BIT(OPTION_MCPU) | BIT(OPTION_MTRIPLE) | BIT(OPTION_ITERATIONS))
+
+enum subject {
+	SUBJECT_BUILDS,
+	SUBJECT_FUNCTION,
+	SUBJECT_ASSEMBLY,
+	SUBJECT_COUNTERS
+};
+
+static const struct {
+	const char *words;
+	uint64_t foreign_options;
+} subjects[] = {
+	{ "a build", MODEL_OPTIONS },
+	{ "a binary under --mca", ROW_OPTIONS | BIT(OPTION_DEVICE) | BIT(OPTION_PARSER) },
+	{ "assembly", ROW_OPTIONS | BIT(OPTION_MCA) },
+	{ "perf stat's output", ROW_OPTIONS | BIT(OPTION_MCA) | MODEL_OPTIONS },
+};
+
+// Each array has an item for each operand.
+struct sources {
+	size_t count;
+	struct input *inputs;
+	struct scratch_file *copies; // of builds from pipes, which can be read only once
+	const char **paths;	     // the operand, or its copy
+	struct figures *figures;
+	struct builds builds;
+};
+
+static void sources_free(struct sources *sources)
+{
+	for (size_t i = 0; i < sources->count; i++) {
+		input_close(&sources->inputs[i]);
+		scratch_file_close(&sources->copies[i]);
+		figures_free(&sources->figures[i]);
+	}
+	free(sources->inputs);
+	free(sources->copies);
+	free(sources->paths);
+	free(sources->figures);
+	builds_free(&sources->builds);
+}
+
+// Assembly has no mark of its own, so it is any text that is nothing else.
+static enum subject subject_of(const struct input *input)
+{
+	for (enum format_family family = 0; family <= FAMILY_ALONE; family++)
+		if (find_format(input, family))
+			return SUBJECT_BUILDS;
+	if (!input->size || memchr(input->bytes, 0, input->size))
+		return SUBJECT_BUILDS; // whose reader says what is wrong
+	return is_perf_stat(input) ? SUBJECT_COUNTERS : SUBJECT_ASSEMBLY;
+}
+
+static struct osd_error *open_source(const struct options *options, struct sources *sources,
+				     size_t index, enum subject *subject)
+{
+	const char *path = sources->paths[index] = options->operands.items[index];
+	struct input *input = &sources->inputs[index];
+	struct stat status;
+	bool is_binary = false;
+	*subject = SUBJECT_BUILDS;
+	if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+		TRY(input_open(path, input));
+		*subject = subject_of(input);
+		is_binary = find_format(input, FAMILY_BINARY);
+		if (*subject == SUBJECT_BUILDS && !input->path) {
+			TRY(scratch_file_open(input_text(input), &sources->copies[index]));
+			sources->paths[index] = sources->copies[index].path;
+		}
+	}
+	if (*subject != SUBJECT_BUILDS || !has_option(options, OPTION_MCA))
+		return NULL;
+	*subject = SUBJECT_FUNCTION;
+	return is_binary ? NULL
+			 : failure(OSD_UNSUPPORTED, path,
+				   "is not a program, an object or a library, which --mca needs");
+}
+
+static struct osd_error *open_sources(const struct options *options, struct sources *sources,
+				      enum subject *subject)
+{
+	size_t count = options->operands.count;
+	TRY_ALLOC((sources->inputs = new_array(count, sizeof(*sources->inputs))) &&
+		  (sources->copies = new_array(count, sizeof(*sources->copies))) &&
+		  (sources->paths = new_array(count, sizeof(*sources->paths))) &&
+		  (sources->figures = new_array(count, sizeof(*sources->figures))));
+	sources->count = count;
+	TRY(open_source(options, sources, 0, subject));
+	for (size_t i = 1; i < count; i++) {
+		enum subject other;
+		TRY(open_source(options, sources, i, &other));
+		if (other != *subject)
+			return failure(OSD_UNSUPPORTED, options->operands.items[i],
+				       "is taken for %s, but %s for %s; give inputs of one kind",
+				       subjects[other].words, options->operands.items[0],
+				       subjects[*subject].words);
+	}
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (has_option(options, id) && subjects[*subject].foreign_options & BIT(id))
+			return failure(OSD_MALFORMED, option_name(id), "does not apply to %s",
+				       subjects[*subject].words);
+	return NULL;
+}
+
+static struct osd_error *load_sources(const struct options *options, struct sources *sources)
+{
+	struct options by_path = *options;
+	struct read_options reading = reading_for(options);
+	by_path.operands.items = sources->paths;
+	TRY(load_builds(&by_path, &reading, &sources->builds));
+	for (size_t i = 0; i < sources->count; i++)
+		sources->builds.items[i].path = options->operands.items[i];
+	show_warnings(&sources->builds);
+	return NULL;
+}
+
+static void warn_of_gaps(const struct build *build)
+{
+	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= METRIC_STACK; metric++) {
+		size_t missing;
+		if (build_metric(build, metric, &missing) != UNKNOWN && missing && !build->stripped)
+			warn(build->path, "the total of %s leaves out %zu of the functions",
+			     metric == METRIC_STACK ? "stack" : "instructions", missing);
+	}
+}
+
+static struct osd_error *compare_builds(const struct options *options, struct builds *builds,
+					struct comparison *comparison)
+{
+	const word_list *patterns = &options->values[OPTION_ONLY];
+	if (has_option(options, OPTION_BY) || has_option(options, OPTION_ROWS) || patterns->count) {
+		progress("matching");
+		return compare_rows(comparison, builds->items,
+				    &(struct row_choice){ options->by, naming_for(options),
+							  patterns->items, patterns->count,
+							  options->rows });
+	}
+	for (size_t i = 0; i < builds->count; i++)
+		warn_of_gaps(&builds->items[i]);
+	return compare_totals(comparison, builds->items);
+}
+
+static struct osd_error *gather_figures(const struct options *options, struct sources *sources,
+					size_t index, enum subject subject)
+{
+	const struct input *input = &sources->inputs[index];
+	struct figures *figures = &sources->figures[index];
+	if (subject == SUBJECT_FUNCTION)
+		return estimate_function(options, sources->paths[index],
+					 &sources->builds.items[index], figures);
+	if (subject == SUBJECT_ASSEMBLY)
+		return estimate_assembly(options, input->name, input_text(input), figures);
+	size_t stray_line;
+	TRY(read_perf_stat(input, figures, &stray_line));
+	if (stray_line)
+		warn(input->name, "lines that are not counts were passed over, from line %zu on",
+		     stray_line);
+	return NULL;
+}
 
 static struct osd_error *run_compare(const struct options *options, const struct report *report,
 				     enum exit_status *status)
 {
-	(void)options, (void)report, (void)status;
-	return failure(OSD_UNSUPPORTED, NULL, "compare is not built yet");
+	(void)status;
+	AUTO(sources_free) struct sources sources = { 0 };
+	AUTO(comparison_free)
+	struct comparison comparison = { .inputs = options->operands.items,
+					 .input_count = options->operands.count };
+	enum subject subject;
+	TRY(open_sources(options, &sources, &subject));
+	if (subject <= SUBJECT_FUNCTION)
+		TRY(load_sources(options, &sources));
+	if (subject == SUBJECT_BUILDS) {
+		TRY(compare_builds(options, &sources.builds, &comparison));
+	} else {
+		for (size_t i = 0; i < sources.count; i++)
+			TRY(gather_figures(options, &sources, i, subject));
+		TRY(compare_figures(&comparison, sources.figures));
+	}
+	progress_end();
+	return write_comparison(&comparison, report);
 }
 
-const struct command compare_command = { "compare",	 "FILE...",    1,	   SIZE_MAX,
-					 REPORT_OPTIONS, TABLE_STYLES, run_compare };
+const struct command compare_command = {
+	"compare",
+	"FILE...",
+	1,
+	SIZE_MAX,
+	READING_OPTIONS | REPORT_OPTIONS | ROW_OPTIONS | MODEL_OPTIONS | BIT(OPTION_MCA),
+	TABLE_STYLES,
+	run_compare,
+};
