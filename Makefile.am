@@ -10,7 +10,7 @@ EXTRA_DIST = bootstrap docs testdata
 # Every layer below the command line. The program, the shared library and the tests link it in.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(DEPS_LIBS) $(BFD_LIBS) -lm
+libcore_la_LIBADD = $(DEPS_LIBS) -lm
 # libiberty comes only as a static archive, so each final link names it.
 CORE_LIBS = libcore.la -liberty
 

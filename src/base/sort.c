@@ -29,34 +29,37 @@ static void sort_by_digit(const struct sort_entry *from, struct sort_entry *to, 
 		to[next[(from[i].key >> shift) % DIGIT_VALUES]++] = from[i];
 }
 
-bool sort_entries(struct sort_entry *entries, size_t count)
+// Sorts by the two highest digits in which the keys differ. That leaves only short runs to be
+// sorted further, be the keys hashes or addresses.
+static void sort_with(struct sort_entry *entries, struct sort_entry *spare, size_t count)
 {
-	if (count <= FEW_ENTRIES) {
-		insertion_sort(entries, count);
-		return true;
-	}
 	uint64_t varying = 0;
 	bool sorted = true;
 	for (size_t i = 1; i < count; i++) {
 		varying |= entries[i].key ^ entries[0].key;
 		sorted &= entries[i - 1].key <= entries[i].key;
 	}
-	if (sorted)
-		return true;
-	AUTO_FREE struct sort_entry *spare = reallocarray(NULL, count, sizeof(*spare));
-	if (!spare)
-		return false;
-	struct sort_entry *from = entries, *to = spare;
-	// Digits in which all the keys agree, such as the top of an address, are passed over.
-	while (varying) {
-		unsigned shift = (unsigned)__builtin_ctzll(varying);
-		varying &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
-		sort_by_digit(from, to, count, shift);
-		struct sort_entry *emptied = from;
-		from = to;
-		to = emptied;
+	if (sorted || count <= FEW_ENTRIES) {
+		insertion_sort(entries, sorted ? 0 : count);
+		return;
 	}
-	if (from != entries)
-		memcpy(entries, from, count * sizeof(*entries));
+	unsigned shift = (unsigned)MAX(64 - 2 * DIGIT_BITS - __builtin_clzll(varying), 0);
+	sort_by_digit(entries, spare, count, shift);
+	sort_by_digit(spare, entries, count, shift + DIGIT_BITS);
+	for (size_t first = 0, end = 0; shift && first < count; first = end) {
+		while (end < count && entries[end].key >> shift == entries[first].key >> shift)
+			end++;
+		if (end - first > 1)
+			sort_with(entries + first, spare, end - first);
+	}
+}
+
+bool sort_entries(struct sort_entry *entries, size_t count)
+{
+	AUTO_FREE struct sort_entry *spare =
+		count > FEW_ENTRIES ? reallocarray(NULL, count, sizeof(*spare)) : NULL;
+	if (count > FEW_ENTRIES && !spare)
+		return false;
+	sort_with(entries, spare, count);
 	return true;
 }

@@ -4,6 +4,7 @@ objsizediff_SOURCES = \
 	src/cli/command.h \
 	src/cli/diff.c \
 	src/cli/gate.c \
+	src/cli/heap.c src/cli/heap.h \
 	src/cli/load.c src/cli/load.h \
 	src/cli/main.c \
 	src/cli/messages.c src/cli/messages.h \

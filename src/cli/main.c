@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
+#include "cli/heap.h"
 #include "cli/messages.h"
 #include "cli/output.h"
 
@@ -97,6 +98,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
 	json_object_seed(0);
+	prepare_heap();
 	enum exit_status status = STATUS_DONE;
 	struct osd_error *error = run(argc, argv, &status);
 	progress_end();

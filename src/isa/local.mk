@@ -4,8 +4,8 @@ libcore_la_SOURCES += \
 	src/isa/amdgpu.c \
 	src/isa/arm.c \
 	src/isa/arm.h \
-	src/isa/bfd_lock.c \
-	src/isa/bfd_lock.h \
+	src/isa/binutils.c \
+	src/isa/binutils.h \
 	src/isa/isa.h \
 	src/isa/opcodes.c \
 	src/isa/opcodes.h \

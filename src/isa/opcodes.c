@@ -1,16 +1,16 @@
 #include "isa/opcodes.h"
 
 #ifdef HAVE_BFD
-#include <dis-asm.h>
 #include <elf.h>
 #include <stdio.h>
 
 #include "base/cursor.h"
-#include "isa/bfd_lock.h"
+#include "isa/binutils.h"
 #include "isa/runs.h"
 
 struct borrowed_isa {
 	struct isa isa;
+	const struct binutils *calls;
 	// libbfd is shown a file of this header alone, and works out the processor's variant.
 	uint8_t header[sizeof(Elf64_Ehdr)];
 	bfd *file;
@@ -79,14 +79,14 @@ static uint64_t count_run(struct borrowed_isa *self, const struct code *run)
 static void measure(const struct isa *isa, const struct code *functions, size_t count,
 		    struct code_figures *figures)
 {
-	bfd_enter();
+	binutils_enter();
 	for (size_t i = 0; i < count; i++) {
 		figures[i] = (struct code_figures){ 0 };
 		struct code run;
 		for (struct runs runs = runs_of(&functions[i]); next_run(&runs, &run);)
 			figures[i].instructions += count_run((struct borrowed_isa *)isa, &run);
 	}
-	bfd_leave();
+	binutils_leave();
 }
 
 static void write_header(uint8_t *header, unsigned machine, bool is_64, uint32_t flags,
@@ -105,43 +105,44 @@ static void write_header(uint8_t *header, unsigned machine, bool is_64, uint32_t
 }
 
 // With no target named, any that fits will do: those of one processor differ only in their system.
-static bfd *open_header(uint8_t *header, size_t size, const char *target)
+static bfd *open_header(struct borrowed_isa *self, const char *target)
 {
-	FILE *stream = fmemopen(header, size, "r");
-	bfd *file = stream ? bfd_openstreamr("header", target, stream) : NULL;
+	FILE *stream = fmemopen(self->header, sizeof(self->header), "r");
+	bfd *file = stream ? self->calls->bfd_openstreamr("header", target, stream) : NULL;
 	if (!file) {
 		if (stream)
 			fclose(stream);
 		return NULL;
 	}
 	AUTO_FREE char **matches = NULL;
-	if (bfd_check_format_matches(file, bfd_object, &matches))
+	if (self->calls->bfd_check_format_matches(file, bfd_object, &matches))
 		return file;
-	bfd_close(file);
-	return matches && !target ? open_header(header, size, matches[0]) : NULL;
+	self->calls->bfd_close(file);
+	return matches && !target ? open_header(self, matches[0]) : NULL;
 }
 
 static bool set_up(struct borrowed_isa *self, bool big_endian)
 {
-	bfd *file = self->file = open_header(self->header, sizeof(self->header), NULL);
+	bfd *file = self->file = open_header(self, NULL);
 	if (!file)
 		return false;
 	struct disassemble_info *info = self->info;
 #ifdef HAVE_STYLED_DISASSEMBLER
-	init_disassemble_info(info, self, print_plain, print_styled);
+	self->calls->init_disassemble_info(info, self, print_plain, print_styled);
 #else
-	init_disassemble_info(info, self, print_plain);
+	self->calls->init_disassemble_info(info, self, print_plain);
 #endif
 	info->flavour = bfd_target_elf_flavour;
-	info->arch = bfd_get_arch(file);
-	info->mach = bfd_get_mach(file);
+	info->arch = self->calls->bfd_get_arch(file);
+	info->mach = self->calls->bfd_get_mach(file);
 	info->endian = info->endian_code = big_endian ? BFD_ENDIAN_BIG : BFD_ENDIAN_LITTLE;
 	// Some disassemblers reach the ELF flags through the section.
-	info->section = bfd_make_section_anyway_with_flags(file, ".text", SEC_CODE);
-	self->disassemble = disassembler(info->arch, big_endian, info->mach, file);
-	if (!info->section || !self->disassemble || bfd_octets_per_byte(file, NULL) != 1)
+	info->section = self->calls->bfd_make_section_anyway_with_flags(file, ".text", SEC_CODE);
+	self->disassemble = self->calls->disassembler(info->arch, big_endian, info->mach, file);
+	if (!info->section || !self->disassemble ||
+	    self->calls->bfd_octets_per_byte(file, NULL) != 1)
 		return false;
-	disassemble_init_for_target(info);
+	self->calls->disassemble_init_for_target(info);
 	return true;
 }
 
@@ -149,11 +150,11 @@ static void release(void *resource, size_t size)
 {
 	(void)size;
 	struct borrowed_isa *self = resource;
-	bfd_enter();
-	disassemble_free_target(self->info);
+	binutils_enter();
+	self->calls->disassemble_free_target(self->info);
 	if (self->file)
-		bfd_close(self->file);
-	bfd_leave();
+		self->calls->bfd_close(self->file);
+	binutils_leave();
 }
 
 const struct isa *isa_from_libopcodes(unsigned elf_machine, unsigned address_bits,
@@ -171,10 +172,10 @@ const struct isa *isa_from_libopcodes(unsigned elf_machine, unsigned address_bit
 		return NULL;
 	self->isa = (struct isa){ .measure = measure, .address_bits = address_bits };
 	write_header(self->header, elf_machine, address_bits == 64, elf_flags, big_endian);
-	bfd_enter();
-	bool is_known = set_up(self, big_endian);
-	bfd_leave();
-	return arena_adopt(arena, release, self, 0) && is_known ? &self->isa : NULL;
+	self->calls = binutils_enter();
+	bool is_known = self->calls && set_up(self, big_endian);
+	binutils_leave();
+	return self->calls && arena_adopt(arena, release, self, 0) && is_known ? &self->isa : NULL;
 }
 #else
 const struct isa *isa_from_libopcodes(unsigned elf_machine, unsigned address_bits,

@@ -135,11 +135,8 @@ struct name_key base_key(struct span base, struct text *scratch)
 
 bool may_be_numbered(struct span base)
 {
-	if (span_starts_with(base, "_R"))
-		return span_find(base, "NC");
-	if (is_legacy_rust(base))
-		return span_find(base, "closure$");
-	return span_starts_with(base, "_Z") && (is_local_name(base) || may_hold_closure(base));
+	return span_starts_with(base, "_Z") && !is_legacy_rust(base) &&
+	       (is_local_name(base) || may_hold_closure(base));
 }
 
 uint64_t tags_key(const struct parsed_name *name, struct text *scratch)
@@ -158,5 +155,11 @@ uint64_t tags_key(const struct parsed_name *name, struct text *scratch)
 
 int compare_siblings(const char *a, const char *b)
 {
-	return strverscmp(a, b);
+	// Siblings' names are long and mostly equal, and strverscmp is slow.
+	size_t same = 0;
+	while (a[same] && a[same] == b[same])
+		same++;
+	while (same && is_digit(a[same - 1]))
+		same--;
+	return strverscmp(a + same, b + same);
 }

@@ -2,6 +2,10 @@
 
 #include "names/nvcc.h"
 
+enum {
+	LONGEST_COUNTER = 8
+};
+
 struct parser {
 	struct parsed_name *name;
 	struct span rest;
@@ -36,6 +40,23 @@ static struct span without_counter(struct span text)
 	if (head.length < text.length && !span_eat_suffix(&head, "."))
 		span_eat_suffix(&head, "$");
 	return head;
+}
+
+// Nearly all symbols fit no scheme. A scheme that has none of these signs must add its own.
+static bool may_fit_a_scheme(struct span text)
+{
+	if (memchr(text.start, '.', text.length) || memchr(text.start, '$', text.length))
+		return true;
+	struct span head = without_digits(text), body = text;
+	if (span_eat(&body, "_Z"))
+		while (body.length && (is_digit(body.start[0]) || body.start[0] == 'L'))
+			body = span_after(body, 1);
+	return span_ends_with(head, "_outlined") || span_ends_with(head, "_outlined__") ||
+	       span_ends_with(head, "_debug__") || span_ends_with(head, "_wrapper") ||
+	       span_ends_with(head, "e_func") || span_ends_with(head, "y_func") ||
+	       span_ends_with(head, "_stmt") || span_starts_with(text, "__omp_") ||
+	       span_starts_with(text, "_ZGV") || span_starts_with(text, "OUTLINED_") ||
+	       span_starts_with(text, "outlined_") || span_starts_with(body, "__device_stub_");
 }
 
 static bool holds_region(struct span text)
@@ -81,12 +102,16 @@ static bool try_suffix(struct parser *parser, const struct scheme *scheme, struc
 static bool peel_suffix(struct parser *parser)
 {
 	struct span whole = parser->rest, counted = without_counter(whole);
+	// A long number is a hash, which gives no order.
+	bool has_counter =
+		counted.length < whole.length && whole.length - counted.length <= LONGEST_COUNTER;
+	if (!may_fit_a_scheme(counted))
+		return false;
 	for (const struct scheme *scheme = schemes; scheme < schemes + scheme_count; scheme++) {
 		if (scheme->form > FORM_REGION_SUFFIX && scheme->form != FORM_COROUTINE)
 			continue;
 		if (try_suffix(parser, scheme, counted)) {
-			parser->name->numbered |=
-				counted.length < whole.length || scheme->kind >= SCHEME_REGION;
+			parser->name->numbered |= has_counter || scheme->kind >= SCHEME_REGION;
 			return true;
 		}
 		if (counted.length < whole.length && try_suffix(parser, scheme, whole))
@@ -185,38 +210,23 @@ static bool peel_wrapping(struct parser *parser)
 	return false;
 }
 
-// Nearly all symbols fit no scheme. A scheme that has none of these signs must add its own.
-static bool may_fit_a_scheme(const char *symbol, char first_separator)
-{
-	if (first_separator == '.' || first_separator == '$')
-		return true;
-	if (symbol[0] == '_' && symbol[1] == 'R')
-		return false;
-	return strstr(symbol, "_omp_") || starts_with(symbol, "_ZGV") ||
-	       starts_with(symbol, "__captured") || starts_with(symbol, "OUTLINED_") ||
-	       starts_with(symbol, "outlined_") ||
-	       memmem(symbol, strnlen(symbol, 20), "__device_stub_", strlen("__device_stub_"));
-}
-
 void parse_name(const char *symbol, struct parsed_name *name)
 {
-	size_t plain = strcspn(symbol, ".$@");
-	struct span whole = { symbol, plain + (symbol[plain] ? strlen(symbol + plain) : 0) };
+	struct span whole = span_of(symbol);
 	name->tag_count = 0;
 	name->line = 0;
 	name->numbered = false;
 	// In Microsoft's names the sign is part of the mangling.
 	const char *at =
-		symbol[plain] && symbol[0] != '?' ? strchr(symbol + MAX(plain, 1), '@') : NULL;
+		whole.length && symbol[0] != '?' ? memchr(symbol + 1, '@', whole.length - 1) : NULL;
 	name->version = span_between(at ? at : span_end(whole), span_end(whole));
 	whole.length -= name->version.length;
 
 	struct parser parser = { name, whole, span_end(whole) };
-	if (may_fit_a_scheme(symbol, symbol[plain]))
-		for (size_t step = 0; step < MOST_TAGS && parser.rest.length; step++)
-			if (!peel_suffix(&parser) && !peel_counter(&parser) &&
-			    !peel_word(&parser) && !peel_wrapping(&parser))
-				break;
+	for (size_t step = 0; step < MOST_TAGS && may_fit_a_scheme(parser.rest); step++)
+		if (!peel_suffix(&parser) && !peel_counter(&parser) && !peel_word(&parser) &&
+		    !peel_wrapping(&parser))
+			break;
 	name->base = parser.rest;
 	name->stem = span_between(parser.rest.start, parser.stem_end);
 }

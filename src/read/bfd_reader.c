@@ -12,15 +12,15 @@ struct osd_error *read_with_bfd(const struct input *input, const char *format,
 
 #else
 
-#include <bfd.h>
 #include <sys/stat.h>
 
-#include "isa/bfd_lock.h"
+#include "isa/binutils.h"
 #include "names/parse.h"
 #include "read/image_steps.h"
 
 struct reading {
 	struct image *image;
+	const struct binutils *calls;
 	bfd *file;
 	asymbol **symbols;
 	bool is_coff;
@@ -57,16 +57,19 @@ static struct osd_error *damaged(const struct reading *reading, const char *what
 }
 
 // Several of libbfd's targets may claim one file; the first that it lists serves.
-static bool recognise(bfd **file, const struct input *input)
+static bool recognise(struct reading *reading)
 {
+	const struct input *input = reading->image->input;
+	bfd **file = &reading->file;
 	AUTO_FREE char **matching = NULL;
 	for (const char *target = NULL;; target = matching[0]) {
-		*file = bfd_openr_iovec(input->name, target, open_memory, (void *)input,
-					read_memory, NULL, describe_memory);
-		if (!*file ||
-		    bfd_check_format_matches(*file, bfd_object, target ? NULL : &matching))
+		*file = reading->calls->bfd_openr_iovec(input->name, target, open_memory,
+							(void *)input, read_memory, NULL,
+							describe_memory);
+		if (!*file || reading->calls->bfd_check_format_matches(*file, bfd_object,
+								       target ? NULL : &matching))
 			return *file;
-		bfd_close(*file);
+		reading->calls->bfd_close(*file);
 		*file = NULL;
 		if (target || !matching || !matching[0])
 			return false;
@@ -76,22 +79,23 @@ static bool recognise(bfd **file, const struct input *input)
 static struct osd_error *choose_processor(const struct reading *reading)
 {
 	struct image *image = reading->image;
-	bool is_64_bit = bfd_arch_bits_per_address(reading->file) == 64;
+	bool is_64_bit = reading->calls->bfd_arch_bits_per_address(reading->file) == 64;
 	image->pointer_size = is_64_bit ? 8 : 4;
 	image->is_relocatable = !(bfd_get_file_flags(reading->file) & (EXEC_P | DYNAMIC));
 	image->code_defaults.is_windows = reading->is_coff;
 	image->decoder_needs_links = true;
-	if (bfd_get_arch(reading->file) == bfd_arch_i386) {
+	if (reading->calls->bfd_get_arch(reading->file) == bfd_arch_i386) {
 		image->processor = is_64_bit ? "x86-64" : "i386";
 		image->isa = is_64_bit ? &isa_x86_64 : &isa_i386;
 		image->padding_follows = true;
 		image->code_defaults.has_unmarked_tables = !reading->is_coff;
-	} else if (bfd_get_arch(reading->file) == bfd_arch_aarch64) {
+	} else if (reading->calls->bfd_get_arch(reading->file) == bfd_arch_aarch64) {
 		image->processor = "AArch64";
 		image->isa = &isa_aarch64;
 	} else {
-		TRY_ALLOC(image->processor = arena_strdup(&image->build->arena,
-							  bfd_printable_name(reading->file)));
+		TRY_ALLOC(image->processor =
+				  arena_strdup(&image->build->arena,
+					       reading->calls->bfd_printable_name(reading->file)));
 	}
 	return NULL;
 }
@@ -255,13 +259,13 @@ static struct osd_error *read_relocations(const struct reading *reading, asectio
 	struct image *image = reading->image;
 	const struct image_section *section = &image->sections.items[source->index];
 	long size = section->is_code || section->is_program_data
-			    ? bfd_get_reloc_upper_bound(reading->file, source)
+			    ? reading->calls->bfd_get_reloc_upper_bound(reading->file, source)
 			    : 0;
 	AUTO_FREE arelent **entries = malloc((size_t)MAX(size, 1));
 	TRY_ALLOC(entries);
-	long count =
-		size > 0 ? bfd_canonicalize_reloc(reading->file, source, entries, reading->symbols)
-			 : 0;
+	long count = size > 0 ? reading->calls->bfd_canonicalize_reloc(reading->file, source,
+								       entries, reading->symbols)
+			      : 0;
 	for (long i = 0; i < count; i++) {
 		const asymbol *symbol = entries[i]->sym_ptr_ptr ? *entries[i]->sym_ptr_ptr : NULL;
 		if (!symbol || !symbol->name || !symbol->section)
@@ -300,17 +304,22 @@ struct osd_error *read_with_bfd(const struct input *input, const char *format,
 	struct image image = { .input = input, .options = options, .build = build };
 	struct reading reading = { .image = &image };
 	struct osd_error *error;
-	bfd_enter();
-	if (recognise(&reading.file, input)) {
+	reading.calls = binutils_enter();
+	if (!reading.calls) {
+		error = failure(OSD_UNSUPPORTED, input->name,
+				"is a %s file, and reading it needs " BFD_SONAME
+				" and " OPCODES_SONAME,
+				format);
+	} else if (recognise(&reading)) {
 		error = fill_image(&reading);
-		bfd_close(reading.file);
+		reading.calls->bfd_close(reading.file);
 	} else {
 		error = failure(OSD_UNSUPPORTED, input->name,
 				"is a %s file that is cut short or damaged, or that the installed "
 				"libbfd does not read",
 				format);
 	}
-	bfd_leave();
+	binutils_leave();
 	return error ? error : image_read(&image);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
 	COPY_BLOCK = 64 << 10,
-	SMALLEST_RELEASE = 256 << 10
+	SMALLEST_RELEASE = 1 << 20
 };
 
 static struct osd_error *map_file(int descriptor, uint64_t size, struct input *input)

@@ -11,8 +11,8 @@ if HAVE_BFD
 check_PROGRAMS += tests/unit/isa_x86 tests/unit/isa_risc
 tests_unit_isa_x86_SOURCES = tests/unit/isa_x86.c tests/unit/isa_oracle.h
 tests_unit_isa_x86_CFLAGS = $(UNIT_CFLAGS)
-tests_unit_isa_x86_LDADD = $(UNIT_LIBS)
+tests_unit_isa_x86_LDADD = $(UNIT_LIBS) $(BFD_LIBS)
 tests_unit_isa_risc_SOURCES = tests/unit/isa_risc.c tests/unit/isa_oracle.h
 tests_unit_isa_risc_CFLAGS = $(UNIT_CFLAGS)
-tests_unit_isa_risc_LDADD = $(UNIT_LIBS)
+tests_unit_isa_risc_LDADD = $(UNIT_LIBS) $(BFD_LIBS)
 endif
