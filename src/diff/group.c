@@ -112,26 +112,25 @@ static void add_name_label(const struct row *row, enum grouping by, struct text 
 	text_add_span(label, scope.length ? scope : span_of("[global]"));
 }
 
-static void add_label(const struct labelling *labelling, const struct row *row,
-		      struct text *scratch, struct text *label)
+void add_group_label(const struct build *build, const struct row *row, enum grouping by,
+		     struct text *scratch, struct text *label)
 {
-	const struct unit *unit = unit_of(labelling->source, row);
-	if (labelling->by == BY_SECTION) {
-		text_add(label,
-			 row->section ? section_label(labelling->source, row) : "[no section]");
-	} else if (labelling->by == BY_MEMBER) {
+	const struct unit *unit = unit_of(build, row);
+	if (by == BY_SECTION) {
+		text_add(label, row->section ? section_label(build, row) : "[no section]");
+	} else if (by == BY_MEMBER) {
 		if (unit->path && unit->member)
 			text_printf(label, "%s(%s)", unit->path, unit->member);
 		else
 			text_add(label, unit->member ? unit->member
 					: unit->path ? unit->path
 						     : "[whole file]");
-	} else if (labelling->by == BY_FILE && (row->symbol || file_label(row))) {
+	} else if (by == BY_FILE && (row->symbol || file_label(row))) {
 		text_add(label, file_label(row) ? file_label(row) : "[no file]");
 	} else if (!row->symbol) {
 		add_shown_name(row, 0, label);
 	} else {
-		add_name_label(row, labelling->by, scratch, label);
+		add_name_label(row, by, scratch, label);
 	}
 }
 
@@ -142,7 +141,8 @@ static struct osd_error *label_rows(void *context, size_t begin, size_t end, uns
 	const char *previous = "";
 	for (size_t i = begin; i < end; i++) {
 		label.length = 0;
-		add_label(labelling, &labelling->source->rows.items[i], &scratch, &label);
+		add_group_label(labelling->source, &labelling->source->rows.items[i], labelling->by,
+				&scratch, &label);
 		if (label.failed || !span_is(text_span(&label), previous))
 			TRY_ALLOC(previous = text_keep(&label, &labelling->arenas[worker]));
 		labelling->labels[i] = previous;

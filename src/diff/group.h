@@ -1,6 +1,7 @@
 // Rows rolled together. Every grouping adds up to the same total.
 #pragma once
 
+#include "base/text.h"
 #include "diff/naming.h"
 
 enum grouping {
@@ -35,6 +36,9 @@ struct osd_error *group_if_needed(struct build *source, enum grouping by, unsign
 struct osd_error *add_to_group(struct row *group, const struct row *row, struct arena *arena);
 struct row group_row(const char *name);
 
+// Appends the name of the row's group, for a grouping after BY_FUNCTION. scratch is working space.
+void add_group_label(const struct build *build, const struct row *row, enum grouping by,
+		     struct text *scratch, struct text *label);
 // What a row is listed under by section and by file. Either may be NULL.
 const char *section_label(const struct build *build, const struct row *row);
 const char *file_label(const struct row *row);

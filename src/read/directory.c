@@ -8,6 +8,7 @@
 #include "base/span.h"
 #include "read/formats.h"
 #include "read/parts.h"
+#include "read/remarks/remarks.h"
 
 struct tree {
 	struct arena arena;
@@ -120,13 +121,16 @@ struct osd_error *read_directory(const char *path, const struct read_options *op
 	TRY_ALLOC(tree.real = with_one_slash(&tree.arena, real));
 	TRY(list_files(&tree));
 
+	struct read_options each = *options;
+	each.in_directory = true;
 	bool only_remarks = options->parser != PARSER_BY_CONTENT;
 	enum format_family last = only_remarks ? FAMILY_REMARKS : FAMILY_GPU_TEXT;
 	for (tree.family = only_remarks ? FAMILY_REMARKS : FAMILY_BINARY; tree.family <= last;
 	     tree.family++) {
-		TRY(read_parts(read_file, &tree, tree.paths.count, options, build));
+		TRY(read_parts(read_file, &tree, tree.paths.count, &each, build));
 		if (build->units.count)
-			return NULL;
+			return tree.family == FAMILY_REMARKS ? join_remark_files(path, build)
+							     : NULL;
 	}
 	if (options->device_is_optional && options->device)
 		return NULL;
