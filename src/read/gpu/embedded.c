@@ -1,17 +1,237 @@
 #include "read/gpu/embedded.h"
 
-#include "read/formats.h"
+#include "base/cursor.h"
+#include "read/gpu/amdgpu_object.h"
+#include "read/gpu/containers.h"
+#include "read/gpu/cubin.h"
+#include "read/gpu/gpu_rows.h"
+#include "read/gpu/ptx.h"
+#include "read/parts.h"
+
+// Besides one image of the largest size, a file may unpack to this many times its own size.
+enum {
+	LARGEST_EXPANSION = 256
+};
+
+struct embedding {
+	const struct input *input;
+	struct image_list list;
+	uint64_t listed_size;
+	bool has_several_sources;
+	bool was_unpacked; // and so must not hold packed images in turn
+};
+
+static void embedding_free(struct embedding *embedding)
+{
+	free(embedding->list.images.items);
+}
+
+static struct osd_error *read_images(struct embedding *embedding,
+				     const struct read_options *options, struct build *build);
+
+// GPUs are all little-endian.
+static unsigned machine_of(const struct input *input)
+{
+	const size_t offset = offsetof(Elf64_Ehdr, e_machine);
+	if (!is_elf(input) || input->size < offset + 2 || input->bytes[EI_DATA] != ELFDATA2LSB)
+		return EM_NONE;
+	return (unsigned)load_integer(input->bytes + offset, 2, false);
+}
+
+bool is_gpu_binary(const struct input *input)
+{
+	return machine_of(input) == EM_CUDA || machine_of(input) == EM_AMDGPU ||
+	       is_gpu_container(input);
+}
+
+static struct osd_error *read_bare_image(const struct input *input,
+					 const struct read_options *options, struct build *build)
+{
+	if (machine_of(input) == EM_CUDA)
+		return read_cubin(input, options, build);
+	if (machine_of(input) == EM_AMDGPU)
+		return read_amdgpu_object(input, options, build);
+	if (is_ptx(input))
+		return read_ptx(input, build);
+	if (machine_of(input) == EM_NONE)
+		return failure(OSD_MALFORMED, input->name, "is neither ELF nor PTX");
+	return build_warn(build, "offloaded code that is not for a GPU is left out");
+}
+
+// An image's number would change when a source file is added, so it is named by what it holds.
+static struct osd_error *name_image(const struct embedding *embedding,
+				    const struct packed_image *image, struct build *part)
+{
+	const char *source = NULL;
+	if (embedding->has_several_sources && image->source.length) {
+		struct span paths = image->source, path = span_word(&paths);
+		TRY_ALLOC(source = arena_strndup(&part->arena, path.start, path.length));
+		source = base_name(source);
+	} else if (embedding->has_several_sources) {
+		TRY(name_after_kernel(part, 0, part->rows.count, &source));
+	}
+	for (struct unit *unit = part->units.items; unit < part->units.items + part->units.count;
+	     unit++)
+		TRY_ALLOC(unit->member = arena_printf(&part->arena, "%s%s%s", source ? source : "",
+						      source ? ":" : "", unit->processor));
+	return NULL;
+}
+
+static struct osd_error *read_image(const void *context, size_t index,
+				    const struct read_options *options, struct build *part)
+{
+	const struct embedding *embedding = context;
+	const struct packed_image *image = &embedding->list.images.items[index];
+	const char *name =
+		arena_printf(&part->arena, "%s(GPU image %zu)", embedding->input->name, index + 1);
+	TRY_ALLOC(name);
+	// libelf expects its structures to be aligned, so an image that is not must be copied.
+	AUTO_FREE uint8_t *copy = NULL;
+	if (image->packing != PACKING_NONE) {
+		TRY(unpack_gpu_image(image, name, &copy));
+	} else if ((uintptr_t)image->bytes % sizeof(uint64_t)) {
+		TRY_ALLOC(copy = malloc(image->size + 1));
+		memcpy(copy, image->bytes, image->size);
+	}
+	struct input input = { copy ? copy : image->bytes, (size_t)image->unpacked_size,
+			       .name = name };
+	if (image->packing != PACKING_NONE && is_gpu_container(&input)) {
+		AUTO(embedding_free) struct embedding inner = { &input, .was_unpacked = true };
+		TRY(list_gpu_images(&input, &inner.list));
+		TRY(read_images(&inner, options, part));
+	} else {
+		TRY(read_bare_image(&input, options, part));
+	}
+	input_release(embedding->input, image->bytes, image->size);
+	return part->units.count ? name_image(embedding, image, part) : NULL;
+}
+
+// PTX is the same code again, without figures. So it is read only if there is no machine code.
+static struct osd_error *choose_images(struct image_list *list, struct build *build)
+{
+	struct packed_image *images = list->images.items;
+	enum image_form best = IMAGE_PTX;
+	for (size_t i = 0; i < list->images.count; i++)
+		best = MIN(best, images[i].form);
+	size_t kept = 0;
+	for (size_t first = 0, end = 0; first < list->images.count; first = end) {
+		uint32_t container = images[first].container;
+		enum image_form best_here = IMAGE_INTERMEDIATE;
+		for (; end < list->images.count && images[end].container == container; end++) {
+			best_here = MIN(best_here, images[end].form);
+			if (images[end].form == best)
+				images[kept++] = images[end];
+		}
+		if (best_here != best)
+			TRY(build_warn(build, "GPU code that is there only as %s is left out",
+				       best_here == IMAGE_PTX ? "PTX" : "bitcode for the linker"));
+	}
+	list->images.count = kept;
+	return NULL;
+}
+
+static struct osd_error *check_sizes(const struct embedding *embedding)
+{
+	const struct input *input = embedding->input;
+	uint64_t total = 0;
+	for (size_t i = 0; i < embedding->list.images.count; i++) {
+		const struct packed_image *image = &embedding->list.images.items[i];
+		if (image->packing != PACKING_NONE && embedding->was_unpacked)
+			return failure(OSD_MALFORMED, input->name, "is compressed twice");
+		if (image->packing != PACKING_NONE && image->unpacked_size > LARGEST_GPU_IMAGE)
+			return failure(OSD_UNSUPPORTED, input->name,
+				       "a GPU image would unpack to more than 1 GiB");
+		total += image->unpacked_size;
+	}
+	if (total > LARGEST_GPU_IMAGE + (uint64_t)input->size * LARGEST_EXPANSION)
+		return failure(OSD_UNSUPPORTED, input->name,
+			       "its GPU images would unpack to more than %d times its size",
+			       LARGEST_EXPANSION);
+	return NULL;
+}
+
+static struct osd_error *read_images(struct embedding *embedding,
+				     const struct read_options *options, struct build *build)
+{
+	struct image_list *list = &embedding->list;
+	TRY(choose_images(list, build));
+	TRY(check_sizes(embedding));
+	embedding->has_several_sources = list->container_count > 1;
+	return read_parts(read_image, embedding, list->images.count, options, build);
+}
+
+struct osd_error *read_gpu_binary(const struct input *input, const struct read_options *options,
+				  struct build *build)
+{
+	if (!is_gpu_container(input))
+		return read_bare_image(input, options, build);
+	AUTO(embedding_free) struct embedding embedding = { .input = input };
+	TRY(list_gpu_images(input, &embedding.list));
+	size_t units_before = build->units.count;
+	TRY(read_images(&embedding, options, build));
+	if (build->units.count == units_before && !options->device)
+		return failure(OSD_UNSUPPORTED, input->name,
+			       "holds no GPU machine code and no PTX");
+	return NULL;
+}
+
+static bool holds_gpu_code(const char *section, bool has_linked_fatbin)
+{
+	// With separate compilation a program keeps the relocatable code beside the linked.
+	if (strcmp(section, "__nv_relfatbin") == 0)
+		return !has_linked_fatbin;
+	struct span name = span_of(section);
+	if (span_eat(&name, "__CLANG_OFFLOAD_BUNDLE__"))
+		return !span_starts_with(name, "host-");
+	return span_is(name, ".nv_fatbin") || span_is(name, ".hip_fatbin") ||
+	       span_is(name, ".llvm.offloading");
+}
+
+static struct osd_error *list_range(struct embedding *embedding,
+				    const struct image_section *section, uint64_t offset,
+				    uint64_t size)
+{
+	const struct input *whole = embedding->input;
+	if (!section->bytes || !fits_within(offset, size, section->shown.size))
+		return NULL;
+	// Ranges that overlap could make much work of few bytes.
+	if ((embedding->listed_size += size) > whole->size)
+		return failure(OSD_MALFORMED, whole->name, "its GPU images overlap");
+	struct input part = input_part(whole, (uint64_t)(section->bytes - whole->bytes) + offset,
+				       size, whole->name);
+	return list_gpu_images(&part, &embedding->list);
+}
+
+// Before it had a section for them, Clang linked OpenMP's images in as ordinary constants.
+static struct osd_error *list_image_symbols(struct embedding *embedding,
+					    const struct elf_file *host)
+{
+	struct elf_symbols symbols;
+	TRY(elf_symbols_open(host, elf_section_of_type(host, SHT_SYMTAB), &symbols));
+	GElf_Sym symbol;
+	for (size_t i = 1, index; elf_symbol(host, &symbols, i, &symbol, &index); i++) {
+		const struct image_section *section = &host->image.sections.items[index];
+		if (starts_with(elf_symbol_name(&symbols, &symbol),
+				".omp_offloading.device_image") &&
+		    !starts_with(elf_symbol_name(&symbols, &symbol),
+				 ".omp_offloading.device_images"))
+			TRY(list_range(embedding, section, symbol.st_value - section->shown.address,
+				       symbol.st_size));
+	}
+	return NULL;
+}
 
 struct osd_error *read_embedded_gpu_code(struct elf_file *host)
 {
-	return failure(OSD_UNSUPPORTED, host->image.input->name, "GPU code is not read yet");
+	const struct image *image = &host->image;
+	AUTO(embedding_free) struct embedding embedding = { .input = image->input };
+	bool has_linked_fatbin = elf_section_named(host, ".nv_fatbin");
+	for (size_t i = 1; i < host->header_count; i++) {
+		const struct image_section *section = &image->sections.items[i];
+		if (holds_gpu_code(section->shown.name, has_linked_fatbin))
+			TRY(list_range(&embedding, section, 0, section->shown.size));
+	}
+	if (!embedding.list.images.count && elf_section_named(host, "omp_offloading_entries"))
+		TRY(list_image_symbols(&embedding, host));
+	return read_images(&embedding, image->options, image->build);
 }
-
-static bool never(const struct input *input)
-{
-	(void)input;
-	return false;
-}
-
-const struct format gpu_binary_format = { FAMILY_BINARY, never, NULL };
-const struct format gpu_text_format = { FAMILY_GPU_TEXT, never, NULL };

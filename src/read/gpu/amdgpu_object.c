@@ -1,0 +1,154 @@
+#include "read/gpu/amdgpu_object.h"
+
+#include "base/hash.h"
+#include "model/metric.h"
+#include "read/debug_info.h"
+#include "read/elf_rows.h"
+#include "read/gpu/gpu_rows.h"
+#include "read/gpu/msgpack.h"
+
+enum {
+	NOTE_METADATA = 32
+};
+
+struct code_object {
+	struct elf_file file;
+	struct table functions_by_name;
+	struct debug_info debug;
+};
+
+static void code_object_free(struct code_object *object)
+{
+	debug_info_close(&object->debug);
+	table_free(&object->functions_by_name);
+	elf_file_close(&object->file);
+}
+
+static struct osd_error *list_functions(struct code_object *object)
+{
+	struct image *image = &object->file.image;
+	Dwarf *dwarf = NULL;
+	TRY(image->open_dwarf(image, &dwarf));
+	TRY(debug_info_open(dwarf, &image->build->arena, &object->debug));
+	for (size_t i = 0; i < image->pieces.count; i++) {
+		const struct image_piece *piece = &image->pieces.items[i];
+		struct row *row = &image->build->rows.items[piece->row];
+		if (!piece->is_first || row->kind != ROW_FUNCTION)
+			continue;
+		TRY(add_gpu_figures(image->build, row));
+		row->gpu->spill_unit = SPILL_REGISTERS;
+		uint32_t *entry =
+			table_insert(&object->functions_by_name, hash_string(0, row->symbol));
+		TRY_ALLOC(entry);
+		*entry = piece->row;
+		struct source_place place = { 0 };
+		TRY(debug_first_line(&object->debug, piece_address(image, piece), &place));
+		if (place.line) {
+			TRY_ALLOC(build_origin_of(image->build, row));
+			row->origin->place = place;
+		}
+	}
+	return NULL;
+}
+
+static void read_kernel(const struct code_object *object, struct cursor *cursor, uint64_t pairs)
+{
+	uint64_t registers = UNKNOWN, stack = UNKNOWN, scalar_spills = UNKNOWN,
+		 vector_spills = UNKNOWN;
+	uint32_t index = NO_INDEX;
+	bool has_dynamic_stack = false;
+	for (; pairs && !cursor->overrun; pairs--) {
+		struct span key = pack_next(cursor).text;
+		struct pack_value value = pack_next(cursor);
+		pack_skip_contents(cursor, value);
+		uint64_t figure = value.type == PACK_NUMBER && value.number <= UINT32_MAX
+					  ? value.number
+					  : UNKNOWN;
+		if (span_is(key, ".name"))
+			index = table_get(&object->functions_by_name,
+					  hash_bytes(0, value.text.start, value.text.length));
+		else if (span_is(key, ".vgpr_count"))
+			registers = figure;
+		else if (span_is(key, ".private_segment_fixed_size"))
+			stack = figure;
+		else if (span_is(key, ".sgpr_spill_count"))
+			scalar_spills = figure;
+		else if (span_is(key, ".vgpr_spill_count"))
+			vector_spills = figure;
+		else if (span_is(key, ".uses_dynamic_stack"))
+			has_dynamic_stack = figure == 1;
+	}
+	if (index == NO_INDEX)
+		return;
+	struct row *row = &object->file.image.build->rows.items[index];
+	row->stack = stack;
+	row->dynamic_stack = has_dynamic_stack;
+	row->gpu->is_kernel = true;
+	row->gpu->registers = registers;
+	row->gpu->spills = add_figures(scalar_spills, vector_spills);
+}
+
+static void read_kernels(const struct code_object *object, struct cursor *cursor, uint64_t count)
+{
+	for (; count && !cursor->overrun; count--) {
+		struct pack_value kernel = pack_next(cursor);
+		if (kernel.type == PACK_MAP)
+			read_kernel(object, cursor, kernel.number);
+		else
+			pack_skip_contents(cursor, kernel);
+	}
+}
+
+static struct osd_error *read_metadata(const struct code_object *object, struct cursor cursor)
+{
+	struct build *build = object->file.image.build;
+	struct pack_value top = pack_next(&cursor);
+	for (uint64_t i = 0; top.type == PACK_MAP && i < top.number && !cursor.overrun; i++) {
+		struct span key = pack_next(&cursor).text;
+		struct pack_value value = pack_next(&cursor);
+		if (span_is(key, "amdhsa.kernels") && value.type == PACK_ARRAY)
+			read_kernels(object, &cursor, value.number);
+		else
+			pack_skip_contents(&cursor, value);
+		// As in "amdgcn-amd-amdhsa--gfx90a:xnack-".
+		const char *dashes =
+			span_is(key, "amdhsa.target") ? span_find(value.text, "--") : NULL;
+		if (dashes)
+			TRY_ALLOC(
+				build->units.items[build->units.count - 1].processor =
+					arena_strndup(&build->arena, dashes + 2,
+						      (size_t)(span_end(value.text) - dashes) - 2));
+	}
+	if (cursor.overrun || top.type != PACK_MAP)
+		return failure(OSD_MALFORMED, object->file.image.input->name,
+			       "the note on its kernels is damaged");
+	return NULL;
+}
+
+static struct osd_error *read_notes(const struct code_object *object, size_t section)
+{
+	static const char owner[] = "AMDGPU";
+	Elf_Data *data = elf_getdata(elf_getscn(object->file.elf, section), NULL);
+	GElf_Nhdr note;
+	for (size_t next = 0, name, contents;
+	     data && (next = gelf_getnote(data, next, &note, &name, &contents));) {
+		const char *bytes = data->d_buf;
+		if (note.n_type == NOTE_METADATA && note.n_namesz == sizeof(owner) &&
+		    memcmp(bytes + name, owner, sizeof(owner)) == 0)
+			TRY(read_metadata(object, cursor_over(bytes + contents, note.n_descsz)));
+	}
+	return NULL;
+}
+
+struct osd_error *read_amdgpu_object(const struct input *input, const struct read_options *options,
+				     struct build *build)
+{
+	AUTO(code_object_free) struct code_object object = { 0 };
+	TRY(elf_file_open(input, options, build, &object.file));
+	TRY(elf_read_rows(&object.file));
+	TRY(list_functions(&object));
+	for (size_t i = 1; i < object.file.header_count; i++)
+		if (object.file.headers[i].sh_type == SHT_NOTE)
+			TRY(read_notes(&object, i));
+	return NULL;
+}

@@ -1,0 +1,145 @@
+#include "read/gpu/cubin.h"
+
+#include "base/hash.h"
+#include "base/span.h"
+#include "isa/sass.h"
+#include "read/elf_symbols.h"
+#include "read/gpu/cubin_lines.h"
+#include "read/image_steps.h"
+
+// The layout of e_flags changed with this version of the ABI, which came with Blackwell.
+enum {
+	SECOND_LAYOUT_ABI = 8,
+	FIRST_LAYOUT_SPECIFIC = 0x800,
+	SECOND_LAYOUT_SPECIFIC = 0x8
+};
+
+static struct osd_error *choose_processor(struct elf_file *file)
+{
+	uint32_t flags = file->header.e_flags;
+	bool is_second = file->header.e_ident[EI_ABIVERSION] >= SECOND_LAYOUT_ABI;
+	unsigned number = (is_second ? flags >> 8 : flags) & 0xff;
+	bool is_specific = (flags & (is_second ? SECOND_LAYOUT_SPECIFIC : FIRST_LAYOUT_SPECIFIC)) ||
+			   cubin_is_architecture_specific(file);
+	file->image.isa = sass_isa(number);
+	TRY_ALLOC(file->image.processor = arena_printf(&file->image.build->arena, "sm_%u%s", number,
+						       is_specific ? "a" : ""));
+	return NULL;
+}
+
+// Each function has several sections that are named after it. They count as one of each kind.
+static struct span pooled_name(const char *name)
+{
+	static const char *const kinds[] = {
+		".text",    ".nv.info", ".nv.shared",  ".nv.local",	    ".nv.constant",
+		".nv.merc", ".rel",	".nv.capmerc", ".nv_debug_ptx_txt",
+	};
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		size_t length = strlen(kinds[i]);
+		if (starts_with(name, kinds[i]))
+			return (struct span){ name, length + strcspn(name + length, ".") };
+	}
+	return span_of(name);
+}
+
+static struct osd_error *keep_section_names(struct image *image)
+{
+	AUTO(table_free) struct table first_of_name = { 0 };
+	for (uint32_t i = 0; i < image->sections.count; i++) {
+		struct image_section *section = &image->sections.items[i];
+		struct span name = pooled_name(section->shown.name);
+		uint32_t *first =
+			table_insert(&first_of_name, hash_bytes(0, name.start, name.length));
+		TRY_ALLOC(first);
+		*first = MIN(*first, i);
+		TRY_ALLOC(section->shown.name = *first < i
+							? image->sections.items[*first].shown.name
+							: arena_strndup(&image->build->arena,
+									name.start, name.length));
+		// OpenMP's location records are here.
+		section->is_program_data |= span_is(name, ".nv.global.init");
+	}
+	return NULL;
+}
+
+static struct osd_error *keep_symbols(struct image *image)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < image->symbols.count; i++) {
+		struct image_symbol symbol = image->symbols.items[i];
+		// Such data is a literal, a shared variable under a counter, or a kernel's
+		// arguments.
+		if (symbol.kind != SYMBOL_FUNCTION &&
+		    (symbol.name[0] == '$' || strcmp(symbol.name, "_param") == 0))
+			continue;
+		TRY_ALLOC(symbol.name = arena_strdup(&image->build->arena, symbol.name));
+		symbol.file = NULL;
+		image->symbols.items[kept++] = symbol;
+	}
+	image->symbols.count = kept;
+	image->only_file = NULL;
+	return NULL;
+}
+
+// Merges the unit's sections of one name.
+static struct osd_error *pool_sections(struct build *build, struct unit *unit)
+{
+	AUTO(table_free) struct table index_of = { 0 };
+	AUTO_FREE VECTOR(struct section) pooled = { 0 };
+	for (size_t i = 0; i < unit->section_count; i++) {
+		const struct section *section = &unit->sections[i];
+		uint32_t *index =
+			table_insert(&index_of, hash_string(section->size_class, section->name));
+		TRY_ALLOC(index);
+		if (*index == NO_INDEX) {
+			*index = (uint32_t)pooled.count;
+			TRY_ALLOC(VECTOR_PUSH(&pooled, *section));
+		} else {
+			pooled.items[*index].size += section->size;
+		}
+	}
+	struct section *kept = arena_array(&build->arena, pooled.count, sizeof(*kept));
+	TRY_ALLOC(kept);
+	for (size_t i = 0; i < pooled.count; i++)
+		kept[i] = pooled.items[i];
+	unit->sections = kept;
+	unit->section_count = pooled.count;
+	return NULL;
+}
+
+// A cubin's string tables repeat each function's long name a dozen times, which for a library is
+// far more than all else that is kept. So they are read into a build that is thrown away.
+static struct osd_error *open_cubin(const struct input *input, const struct read_options *options,
+				    struct build *build, struct elf_file *file)
+{
+	AUTO(build_free) struct build tables = { 0 };
+	struct image *image = &file->image;
+	TRY(elf_file_open(input, options, &tables, file));
+	if (!file->header_count)
+		return failure(OSD_MALFORMED, input->name, "the cubin has no sections");
+	// Even after linking, every section starts at 0 and addresses are left to the loader.
+	image->is_relocatable = true;
+	image->by_address.count = 0;
+	TRY(image_lay_out(image));
+	TRY(elf_read_symbols(file));
+	if (tables.stripped)
+		return failure(OSD_MALFORMED, input->name, "the cubin has no symbol table");
+	image->build = build;
+	TRY(choose_processor(file));
+	TRY(keep_section_names(image));
+	return keep_symbols(image);
+}
+
+struct osd_error *read_cubin(const struct input *input, const struct read_options *options,
+			     struct build *build)
+{
+	AUTO(elf_file_close) struct elf_file file = { 0 };
+	AUTO_FREE address_list spills = { 0 };
+	size_t first_row = build->rows.count;
+	TRY(open_cubin(input, options, build, &file));
+	TRY(image_read(&file.image));
+	TRY(pool_sections(build, &build->units.items[build->units.count - 1]));
+	TRY(cubin_read_info(&file, first_row, &spills));
+	return elf_section_named(&file, ".debug_line") ? cubin_read_lines(&file.image, &spills)
+						       : NULL;
+}

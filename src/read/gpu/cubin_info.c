@@ -1,0 +1,254 @@
+#include "read/gpu/cubin_info.h"
+
+#include "base/cursor.h"
+#include "base/hash.h"
+#include "read/gpu/gpu_rows.h"
+
+enum {
+	SECTION_INFO = SHT_LOPROC,
+	SECTION_CALL_GRAPH = SHT_LOPROC + 1,
+	KERNEL_MARK = 0x10, // in st_other
+
+	FORMAT_PAYLOAD = 4,
+	ATTRIBUTE_FRAME_SIZE = 0x11,
+	ATTRIBUTE_REGISTERS = 0x2f,
+	ATTRIBUTE_CUDA_VERSION = 0x37,
+	ATTRIBUTE_ANNOTATIONS = 0x55,
+	ANNOTATION_SPILL = 1,
+	COMPATIBILITY_ACCELERATOR = 9,
+
+	// ptxas 12.6 lists spill instructions, and 12.4 does not.
+	FIRST_VERSION_WITH_SPILLS = 126,
+};
+
+// The markers that divide the call graph. Pairs after these two are (function, function).
+#define GRAPH_CALLS UINT32_C(0xffffffff)
+#define GRAPH_ADDRESSES UINT32_C(0xfffffffc)
+
+struct attribute {
+	unsigned id;
+	uint64_t value;	       // for a short one
+	struct cursor payload; // for a long one
+};
+
+struct cubin_info {
+	struct elf_file *file;
+	struct elf_symbols symbols;
+	address_list *spills;
+	bool *lists_spills; // by section of code
+};
+
+static struct cursor contents_of(const struct elf_file *file, size_t index)
+{
+	const struct image_section *section = &file->image.sections.items[index];
+	return cursor_over(section->bytes, section->bytes ? (size_t)section->shown.size : 0);
+}
+
+// False at the end, or with overrun set at a record that is cut short.
+static bool next_attribute(struct cursor *records, struct attribute *attribute)
+{
+	if (!cursor_left(records))
+		return false;
+	uint64_t format = cursor_integer(records, 1);
+	attribute->id = (unsigned)cursor_integer(records, 1);
+	attribute->value = cursor_integer(records, 2);
+	size_t size = format == FORMAT_PAYLOAD ? (size_t)attribute->value : 0;
+	attribute->payload = cursor_over(cursor_take(records, size), size);
+	return !records->overrun;
+}
+
+bool cubin_is_architecture_specific(const struct elf_file *file)
+{
+	struct cursor records = contents_of(file, elf_section_named(file, ".nv.compat"));
+	for (struct attribute attribute; next_attribute(&records, &attribute);)
+		if (attribute.id == COMPATIBILITY_ACCELERATOR)
+			return attribute.value & 1;
+	return false;
+}
+
+const struct image_piece *cubin_piece_at(const struct image *image, uint64_t address)
+{
+	const struct image_section *section = image_section_at(image, address);
+	if (!section)
+		return NULL;
+	uint32_t index = (uint32_t)(section - image->sections.items);
+	uint64_t offset = address - section->address;
+	for (size_t low = 0, high = image->pieces.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		const struct image_piece *piece = &image->pieces.items[middle];
+		if (piece->section == index && offset - piece->offset < piece->size)
+			return image->build->rows.items[piece->row].gpu ? piece : NULL;
+		if (piece->section < index || (piece->section == index && piece->offset < offset))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return NULL;
+}
+
+// The row of the function that a symbol defines, or NULL.
+static struct row *function_of(const struct cubin_info *info, uint64_t index, GElf_Sym *symbol)
+{
+	const struct image *image = &info->file->image;
+	size_t section;
+	if (!elf_symbol(info->file, &info->symbols, (size_t)index, symbol, &section) || !section ||
+	    GELF_ST_TYPE(symbol->st_info) != STT_FUNC)
+		return NULL;
+	const struct image_piece *piece =
+		cubin_piece_at(image, image->sections.items[section].address + symbol->st_value);
+	return piece && piece->section == section ? &image->build->rows.items[piece->row] : NULL;
+}
+
+static struct osd_error *read_annotations(struct cubin_info *info, size_t code, struct cursor list)
+{
+	const struct image_section *section = &info->file->image.sections.items[code];
+	info->lists_spills[code] = true;
+	while (cursor_left(&list)) {
+		uint64_t kind = cursor_integer(&list, 4), offset = cursor_integer(&list, 4);
+		// The length of any other kind is not known, so nothing after it can be read.
+		if (kind != ANNOTATION_SPILL || list.overrun || offset >= section->shown.size) {
+			info->lists_spills[code] = false;
+			break;
+		}
+		TRY_ALLOC(VECTOR_PUSH(info->spills, section->address + offset));
+	}
+	return NULL;
+}
+
+static void read_function_figure(const struct cubin_info *info, struct attribute attribute)
+{
+	GElf_Sym symbol;
+	struct row *row = function_of(info, cursor_integer(&attribute.payload, 4), &symbol);
+	uint64_t figure = cursor_integer(&attribute.payload, 4);
+	if (row && !attribute.payload.overrun)
+		*(attribute.id == ATTRIBUTE_REGISTERS ? &row->gpu->registers : &row->stack) =
+			figure;
+}
+
+static struct osd_error *read_attributes(struct cubin_info *info, size_t index)
+{
+	const struct elf_file *file = info->file;
+	size_t code = file->headers[index].sh_info;
+	if (code >= file->header_count)
+		code = 0;
+	struct cursor records = contents_of(file, index);
+	bool is_recent = false, has_annotations = false;
+	for (struct attribute attribute; next_attribute(&records, &attribute);) {
+		if (attribute.id == ATTRIBUTE_REGISTERS || attribute.id == ATTRIBUTE_FRAME_SIZE) {
+			read_function_figure(info, attribute);
+		} else if (attribute.id == ATTRIBUTE_CUDA_VERSION) {
+			is_recent =
+				cursor_integer(&attribute.payload, 4) >= FIRST_VERSION_WITH_SPILLS;
+		} else if (attribute.id == ATTRIBUTE_ANNOTATIONS &&
+			   (!has_annotations || info->lists_spills[code])) {
+			has_annotations = true;
+			TRY(read_annotations(info, code, attribute.payload));
+		}
+	}
+	if (records.overrun)
+		return failure(OSD_MALFORMED, file->image.input->name,
+			       "a record in .nv.info is cut short");
+	info->lists_spills[code] |= is_recent && !has_annotations;
+	return NULL;
+}
+
+static void mark_kernels(const struct cubin_info *info)
+{
+	for (size_t i = 1; i < info->symbols.count; i++) {
+		GElf_Sym symbol;
+		struct row *row = function_of(info, i, &symbol);
+		if (row && (symbol.st_other & KERNEL_MARK))
+			row->gpu->is_kernel = true;
+	}
+}
+
+static struct osd_error *count_spills(const struct cubin_info *info)
+{
+	const struct image *image = &info->file->image;
+	struct row *rows = image->build->rows.items;
+	uint64_t outer_frame = UNKNOWN;
+	bool some_are_unknown = false;
+	for (size_t i = 0; i < image->pieces.count; i++) {
+		const struct image_piece *piece = &image->pieces.items[i];
+		struct row *row = &rows[piece->row];
+		if (!i || piece->section != piece[-1].section)
+			outer_frame = row->stack;
+		if (!row->gpu)
+			continue;
+		row->gpu->spill_unit = SPILL_INSTRUCTIONS;
+		// A function inside a kernel spills to its own frame or to the kernel's.
+		if (info->lists_spills[piece->section] || (!row->stack && !outer_frame))
+			row->gpu->spills = 0;
+		else
+			some_are_unknown = true;
+	}
+	if (some_are_unknown)
+		TRY(build_warn(image->build,
+			       "some spills are not listed in the cubin, as before CUDA "
+			       "12.6; the log of ptxas -v has their sizes"));
+	size_t kept = 0;
+	for (size_t i = 0; i < info->spills->count; i++) {
+		const struct image_piece *piece = cubin_piece_at(image, info->spills->items[i]);
+		if (!piece || !info->lists_spills[piece->section])
+			continue;
+		rows[piece->row].gpu->spills++;
+		info->spills->items[kept++] = info->spills->items[i];
+	}
+	info->spills->count = kept;
+	return NULL;
+}
+
+static uint64_t pair_key(const struct mention *mention)
+{
+	return hash_mix(hash_mix(0, mention->from), mention->to);
+}
+
+// Relocations tell the same and more, but the linker resolves some of them.
+static struct osd_error *read_call_graph(const struct cubin_info *info, size_t first_row)
+{
+	struct build *build = info->file->image.build;
+	AUTO(table_free) struct table known = { 0 };
+	for (size_t i = build->mentions.count;
+	     i-- > 0 && build->mentions.items[i].from >= first_row;) {
+		uint32_t *entry = table_insert(&known, pair_key(&build->mentions.items[i]));
+		TRY_ALLOC(entry);
+		*entry = 0;
+	}
+	struct cursor pairs =
+		contents_of(info->file, elf_section_of_type(info->file, SECTION_CALL_GRAPH));
+	for (uint64_t part = 0; cursor_left(&pairs);) {
+		uint64_t first = cursor_integer(&pairs, 4), second = cursor_integer(&pairs, 4);
+		if (!first)
+			part = second;
+		if (!first || (part != GRAPH_CALLS && part != GRAPH_ADDRESSES))
+			continue;
+		GElf_Sym symbol;
+		const struct row *from = function_of(info, first, &symbol),
+				 *to = function_of(info, second, &symbol);
+		if (!from || !to || !to->origin) // as yet, only regions have one
+			continue;
+		struct mention mention = { MENTION_ROW, (uint32_t)(from - build->rows.items),
+					   (uint32_t)(to - build->rows.items), NULL };
+		if (table_get(&known, pair_key(&mention)) == NO_INDEX)
+			TRY_ALLOC(VECTOR_PUSH(&build->mentions, mention));
+	}
+	return NULL;
+}
+
+struct osd_error *cubin_read_info(struct elf_file *file, size_t first_row, address_list *spills)
+{
+	struct build *build = file->image.build;
+	for (size_t i = first_row; i < build->rows.count; i++)
+		if (build->rows.items[i].kind == ROW_FUNCTION)
+			TRY(add_gpu_figures(build, &build->rows.items[i]));
+	struct cubin_info info = { .file = file, .spills = spills };
+	TRY_ALLOC(info.lists_spills = arena_array(&file->image.arena, file->image.sections.count,
+						  sizeof(bool)));
+	TRY(elf_symbols_open(file, elf_section_of_type(file, SHT_SYMTAB), &info.symbols));
+	mark_kernels(&info);
+	for (size_t i = 1; i < file->header_count; i++)
+		if (file->headers[i].sh_type == SECTION_INFO)
+			TRY(read_attributes(&info, i));
+	TRY(count_spills(&info));
+	return read_call_graph(&info, first_row);
+}

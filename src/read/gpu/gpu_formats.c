@@ -1,0 +1,29 @@
+#include "read/formats.h"
+#include "read/gpu/embedded.h"
+#include "read/gpu/logs.h"
+#include "read/gpu/ptx.h"
+
+static bool is_gpu_text(const struct input *input)
+{
+	return is_ptx(input) || has_ptxas_report(input) || has_amdgpu_remarks(input);
+}
+
+static struct osd_error *read_gpu_text(const struct input *input,
+				       const struct read_options *options, struct build *build)
+{
+	(void)options;
+	if (is_ptx(input))
+		return read_ptx(input, build);
+	size_t rows_before = build->rows.count;
+	if (has_ptxas_report(input))
+		TRY(read_ptxas_log(input, build));
+	if (has_amdgpu_remarks(input))
+		TRY(read_amdgpu_remarks(input, build));
+	if (build->rows.count == rows_before)
+		return failure(OSD_MALFORMED, input->name,
+			       "has no whole report on a function; give all that ptxas -v prints");
+	return NULL;
+}
+
+const struct format gpu_binary_format = { FAMILY_BINARY, is_gpu_binary, read_gpu_binary };
+const struct format gpu_text_format = { FAMILY_GPU_TEXT, is_gpu_text, read_gpu_text };

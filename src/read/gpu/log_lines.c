@@ -1,0 +1,77 @@
+#include "read/gpu/log_lines.h"
+
+#include "model/row.h"
+#include "names/terminal_codes.h"
+
+void log_lines_free(struct log_lines *log)
+{
+	text_free(&log->current);
+}
+
+static void add_without_colours(struct text *out, struct span line)
+{
+	for (const char *escape; (escape = memchr(line.start, '\033', line.length));) {
+		text_add_span(out, span_between(line.start, escape));
+		line = span_between(escape, span_end(line));
+		line = span_after(line, terminal_code_length(line));
+	}
+	text_add_span(out, line);
+}
+
+bool next_log_line(struct log_lines *log, struct span *line)
+{
+	if (!lines_next(&log->lines, line))
+		return false;
+	log->current.length = 0;
+	add_without_colours(&log->current, *line);
+	*line = span_trim(text_span(&log->current));
+	return true;
+}
+
+struct span unwrapped_log_line(struct log_lines *log)
+{
+	struct lines ahead = log->lines;
+	struct span next;
+	struct span kept = span_trim(text_span(&log->current));
+	if (kept.length && lines_next(&ahead, &next)) {
+		do
+			next = span_trim(next);
+		while (span_eat(&next, ">"));
+		log->current.length = (size_t)(span_end(kept) - log->current.chars);
+		text_add(&log->current, " ");
+		add_without_colours(&log->current, next);
+	}
+	return span_trim(text_span(&log->current));
+}
+
+bool skip_past(struct span *line, const char *phrase)
+{
+	const char *found = span_find(*line, phrase);
+	if (found)
+		*line = span_between(found + strlen(phrase), span_end(*line));
+	return found;
+}
+
+uint64_t figure_before(struct span line, const char *phrase)
+{
+	const char *end = span_find(line, phrase), *start = end;
+	if (!end)
+		return UNKNOWN;
+	while (start > line.start && is_digit(start[-1]))
+		start--;
+	struct span digits = span_between(start, end);
+	uint64_t figure;
+	bool is_whole = start == line.start || start[-1] != '-';
+	return is_whole && span_eat_number(&digits, 10, &figure) && figure <= LARGEST_FIGURE
+		       ? figure
+		       : UNKNOWN;
+}
+
+struct span leading_name(struct span text)
+{
+	text = span_trim(text);
+	for (size_t i = 1; i < text.length; i++)
+		if (text.start[i] == '(' && text.start[i - 1] != ' ')
+			return text;
+	return span_word(&text);
+}

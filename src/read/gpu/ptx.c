@@ -1,0 +1,311 @@
+#include "read/gpu/ptx.h"
+
+#include "base/hash.h"
+#include "base/lines.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "names/key.h"
+#include "names/openmp.h"
+#include "names/parse.h"
+#include "read/gpu/gpu_rows.h"
+#include "read/gpu/ptx_tokens.h"
+
+#define BUNDLE_START "__CLANG_OFFLOAD_BUNDLE____START__"
+#define BUNDLE_END "__CLANG_OFFLOAD_BUNDLE____END__"
+
+// A name that is worth a mention when an instruction uses it.
+struct declared {
+	enum mention_kind kind;
+	const char *text; // for the runtime's functions and for location records
+	uint32_t row;	  // for a region, once it is defined
+};
+
+struct use {
+	uint32_t from, declared;
+};
+
+// Files are listed after the code that refers to them.
+struct first_line {
+	uint32_t row, line;
+	uint64_t file_number;
+};
+
+struct module {
+	const struct input *input;
+	struct build *build;
+	struct span rest;
+	struct table declared_by_name, files_by_number;
+	VECTOR(struct declared) declared;
+	VECTOR(const char *) files;
+	VECTOR(struct use) uses;
+	VECTOR(struct first_line) first_lines;
+	struct text scratch;
+};
+
+static void module_free(struct module *module)
+{
+	table_free(&module->declared_by_name);
+	table_free(&module->files_by_number);
+	free(module->declared.items);
+	free(module->files.items);
+	free(module->uses.items);
+	free(module->first_lines.items);
+	text_free(&module->scratch);
+}
+
+static bool starts_module(struct span text)
+{
+	bool has_version = span_is(ptx_token(&text), ".version");
+	ptx_token(&text);
+	return has_version && span_is(ptx_token(&text), ".target");
+}
+
+static struct span text_of(const struct input *input)
+{
+	struct span text = span_trim(lines_of(input->bytes, input->size).rest);
+	// Clang's bundler marks each part with a comment in the host's syntax.
+	if (span_eat(&text, "# " BUNDLE_START))
+		ptx_rest_of_line(&text);
+	return text;
+}
+
+bool is_ptx(const struct input *input)
+{
+	return starts_module(text_of(input));
+}
+
+static struct osd_error *cut_short(const struct module *module)
+{
+	return failure(OSD_MALFORMED, module->input->name, "the PTX is cut short");
+}
+
+static uint64_t name_hash(struct span name)
+{
+	return hash_bytes(0, name.start, name.length);
+}
+
+static uint32_t find_declared(const struct module *module, struct span name)
+{
+	return module->declared.count ? table_get(&module->declared_by_name, name_hash(name))
+				      : NO_INDEX;
+}
+
+static struct osd_error *declare(struct module *module, struct span name, struct declared declared)
+{
+	uint32_t *index = table_insert(&module->declared_by_name, name_hash(name));
+	TRY_ALLOC(index);
+	if (*index != NO_INDEX) {
+		module->declared.items[*index].row =
+			MIN(module->declared.items[*index].row, declared.row);
+		return NULL;
+	}
+	*index = (uint32_t)module->declared.count;
+	TRY_ALLOC(VECTOR_PUSH(&module->declared, declared));
+	return NULL;
+}
+
+static struct osd_error *declare_function(struct module *module, struct span name, uint32_t row)
+{
+	module->scratch.length = 0;
+	text_add_span(&module->scratch, name);
+	const char *symbol = text_string(&module->scratch);
+	struct parsed_name parsed;
+	parse_name(symbol, &parsed);
+	if (is_outlined(&parsed))
+		return declare(module, name, (struct declared){ MENTION_ROW, NULL, row });
+	if (!role_started_by(symbol))
+		return NULL;
+	TRY_ALLOC(symbol = text_keep(&module->scratch, &module->build->arena));
+	return declare(module, name, (struct declared){ MENTION_RUNTIME, symbol, NO_INDEX });
+}
+
+static bool take_number(struct span *rest, uint64_t *number)
+{
+	struct span token = ptx_token(rest);
+	return span_eat_number(&token, 10, number) && !token.length;
+}
+
+static struct osd_error *read_file(struct module *module)
+{
+	struct span line = ptx_rest_of_line(&module->rest);
+	uint64_t number;
+	if (!take_number(&line, &number))
+		return NULL;
+	// Some compilers give the directory as a string of its own.
+	module->scratch.length = 0;
+	for (struct span part = ptx_token(&line);
+	     span_eat(&part, "\"") && span_eat_suffix(&part, "\""); part = ptx_token(&line)) {
+		if (span_starts_with(part, "/"))
+			module->scratch.length = 0;
+		text_add(&module->scratch, module->scratch.length ? "/" : "");
+		text_add_span(&module->scratch, part);
+	}
+	uint32_t *index = table_insert(&module->files_by_number, number);
+	const char *path = keep_source_path(module->build, text_span(&module->scratch));
+	TRY_ALLOC(index && path);
+	*index = (uint32_t)module->files.count;
+	TRY_ALLOC(VECTOR_PUSH(&module->files, path));
+	return NULL;
+}
+
+static struct osd_error *read_location(struct module *module, uint32_t row)
+{
+	struct span line = ptx_rest_of_line(&module->rest);
+	size_t count = module->first_lines.count;
+	uint64_t file, number;
+	if ((!count || module->first_lines.items[count - 1].row != row) &&
+	    take_number(&line, &file) && take_number(&line, &number) && number &&
+	    number <= UINT32_MAX)
+		TRY_ALLOC(VECTOR_PUSH(&module->first_lines,
+				      (struct first_line){ row, (uint32_t)number, file }));
+	return NULL;
+}
+
+// The fingerprint is of opcodes and constants. Names and labels hold counters, so are left out.
+static struct osd_error *read_body(struct module *module, uint32_t row)
+{
+	uint64_t fingerprint = 0;
+	for (size_t depth = 1; depth;) {
+		struct span token = ptx_token(&module->rest);
+		if (!token.length)
+			return cut_short(module);
+		if (is_ptx_name(token) && !span_find(token, ".")) {
+			uint32_t declared = find_declared(module, token);
+			if (declared != NO_INDEX)
+				TRY_ALLOC(
+					VECTOR_PUSH(&module->uses, (struct use){ row, declared }));
+		} else if (is_ptx_name(token) || is_digit(token.start[0])) {
+			fingerprint = hash_bytes(fingerprint, token.start, token.length);
+		} else if (span_is(token, ".loc")) {
+			TRY(read_location(module, row));
+		} else if (span_is(token, ".file")) {
+			TRY(read_file(module));
+		}
+		depth += token.start[0] == '{';
+		depth -= token.start[0] == '}';
+	}
+	struct parsed_name name;
+	parse_name(module->build->rows.items[row].symbol, &name);
+	if (name.numbered || may_be_numbered(name.base))
+		module->build->rows.items[row].fingerprint = fingerprint | 1;
+	return NULL;
+}
+
+// What follows .entry or .func: (RESULT) NAME (PARAMETERS) DIRECTIVES, then a body or a semicolon.
+static struct osd_error *read_function(struct module *module, bool is_kernel)
+{
+	struct span name = { 0 }, token;
+	size_t depth = 0;
+	while (!span_is(token = ptx_token(&module->rest), "{") && !span_is(token, ";")) {
+		if (!token.length)
+			return cut_short(module);
+		depth += span_is(token, "(");
+		depth -= depth && span_is(token, ")");
+		if (!depth && !name.length && is_ptx_name(token))
+			name = token;
+		// A pragma's semicolon does not end the function.
+		if (span_is(token, ".pragma"))
+			span_split(&module->rest, ';');
+	}
+	if (!name.length)
+		return failure(OSD_MALFORMED, module->input->name, "a function has no name");
+	if (span_is(token, ";"))
+		return declare_function(module, name, NO_INDEX);
+	uint32_t index = (uint32_t)module->build->rows.count;
+	struct row *row;
+	TRY(add_gpu_function(module->build, name, &row));
+	row->gpu->is_kernel = is_kernel;
+	TRY(declare_function(module, name, index));
+	return read_body(module, index);
+}
+
+// An OpenMP location is an array of bytes. Code refers to a record, which points to that array.
+static struct osd_error *read_initializer(struct module *module, struct span variable)
+{
+	struct span values = span_split(&module->rest, ';');
+	struct text *text = &module->scratch;
+	text->length = 0;
+	for (struct span token; (token = ptx_token(&values)).length;) {
+		uint32_t index = is_ptx_name(token) ? find_declared(module, token) : NO_INDEX;
+		if (index != NO_INDEX && module->declared.items[index].kind == MENTION_LOCATION)
+			return declare(module, variable, module->declared.items[index]);
+		uint64_t byte;
+		if (span_eat_number(&token, 10, &byte) && byte && byte <= UINT8_MAX)
+			text_add_bytes(text, &(char){ (char)byte }, 1);
+	}
+	struct omp_location location;
+	if (!parse_omp_location(text_span(text), &location))
+		return NULL;
+	const char *kept = text_keep(text, &module->build->arena);
+	TRY_ALLOC(kept);
+	return declare(module, variable, (struct declared){ MENTION_LOCATION, kept, NO_INDEX });
+}
+
+static struct osd_error *read_target(struct module *module)
+{
+	struct build *build = module->build;
+	struct span target = ptx_token(&module->rest);
+	TRY_ALLOC(build->units.items[build->units.count - 1].processor =
+			  arena_strndup(&build->arena, target.start, target.length));
+	return NULL;
+}
+
+// Reads up to the start of the next module, or the end of a bundle's part.
+static struct osd_error *read_directives(struct module *module)
+{
+	struct span last_name = { "", 0 };
+	ptx_token(&module->rest);
+	for (struct span token; (token = ptx_token(&module->rest)).length;) {
+		if (span_is(token, ".version") || span_is(token, BUNDLE_END)) {
+			module->rest = span_between(token.start, span_end(module->rest));
+			break;
+		}
+		if (span_is(token, ".entry") || span_is(token, ".func"))
+			TRY(read_function(module, span_is(token, ".entry")));
+		else if (span_is(token, ".file"))
+			TRY(read_file(module));
+		else if (span_is(token, ".target"))
+			TRY(read_target(module));
+		else if (span_is(token, "="))
+			TRY(read_initializer(module, last_name));
+		else if (is_ptx_name(token))
+			last_name = token;
+	}
+	return module->scratch.failed ? no_memory() : NULL;
+}
+
+static struct osd_error *add_lines_and_mentions(const struct module *module)
+{
+	struct build *build = module->build;
+	for (size_t i = 0; i < module->first_lines.count; i++) {
+		const struct first_line *first = &module->first_lines.items[i];
+		uint32_t file = table_get(&module->files_by_number, first->file_number);
+		struct origin *origin = build_origin_of(build, &build->rows.items[first->row]);
+		TRY_ALLOC(origin);
+		origin->place =
+			(struct source_place){ file == NO_INDEX ? NULL : module->files.items[file],
+					       first->line };
+	}
+	for (size_t i = 0; i < module->uses.count; i++) {
+		const struct use *use = &module->uses.items[i];
+		const struct declared *used = &module->declared.items[use->declared];
+		struct mention mention = { used->kind, use->from,
+					   used->kind == MENTION_ROW ? used->row : use->from,
+					   used->text };
+		if (mention.to != NO_INDEX)
+			TRY_ALLOC(VECTOR_PUSH(&build->mentions, mention));
+	}
+	return NULL;
+}
+
+struct osd_error *read_ptx(const struct input *input, struct build *build)
+{
+	for (struct span rest = text_of(input); starts_module(rest);) {
+		AUTO(module_free) struct module module = { input, build, .rest = rest };
+		TRY(add_gpu_unit(build, NULL));
+		TRY(read_directives(&module));
+		TRY(add_lines_and_mentions(&module));
+		rest = module.rest;
+	}
+	return NULL;
+}

@@ -1,0 +1,336 @@
+#include "base/hash.h"
+#include "base/table.h"
+#include "model/metric.h"
+#include "names/parse.h"
+#include "read/gpu/gpu_rows.h"
+#include "read/gpu/log_lines.h"
+#include "read/gpu/logs.h"
+
+#define ENTRY_PHRASE "Compiling entry function"
+#define PROPERTIES_PHRASE "Function properties for"
+#define SPILL_WARNING "Registers are spilled to local memory in function"
+#define FRAME_WARNING "Local memory used for function"
+
+// What the log has said of one name, outside its reports.
+struct function_notes {
+	const char *symbol;
+	const char *processor; // from the last line that announced it as a kernel
+	uint64_t stack, spill_stores, spill_loads; // the largest in any warning
+	bool is_kernel, is_reported, has_dynamic_stack;
+};
+
+struct ptxas_log {
+	struct build *build;
+	struct log_lines lines;
+	struct table notes_by_name;
+	VECTOR(struct function_notes) notes;
+	bool run_is_open, run_is_linker;
+	uint32_t announced;	  // the notes of a kernel whose report has not started
+	uint32_t awaits_frame;	  // a row
+	uint32_t awaits_usage;	  // a row
+	size_t unsettled_kernels; // those whose lines of usage cannot be told apart
+};
+
+static void ptxas_log_free(struct ptxas_log *log)
+{
+	log_lines_free(&log->lines);
+	table_free(&log->notes_by_name);
+	free(log->notes.items);
+}
+
+bool has_ptxas_report(const struct input *input)
+{
+	struct span text = { (const char *)input->bytes, input->size };
+	return span_find(text, PROPERTIES_PHRASE) || span_find(text, ENTRY_PHRASE) ||
+	       span_find(text, SPILL_WARNING) || span_find(text, FRAME_WARNING);
+}
+
+// Takes the next 'quoted' text. It is empty unless both quotes are there.
+static struct span take_quoted(struct span *line)
+{
+	struct span rest = *line;
+	if (!skip_past(&rest, "'") || !span_find(rest, "'"))
+		return (struct span){ "", 0 };
+	struct span quoted = span_split(&rest, '\'');
+	*line = rest;
+	return quoted;
+}
+
+// The pointer holds until the next call.
+static struct osd_error *notes_on(struct ptxas_log *log, struct span name,
+				  struct function_notes **notes)
+{
+	uint32_t *index = table_insert(&log->notes_by_name, hash_bytes(0, name.start, name.length));
+	TRY_ALLOC(index);
+	if (*index == NO_INDEX) {
+		struct function_notes fresh = {
+			.symbol = arena_strndup(&log->build->arena, name.start, name.length),
+			.stack = UNKNOWN,
+			.spill_stores = UNKNOWN,
+			.spill_loads = UNKNOWN,
+		};
+		*index = (uint32_t)log->notes.count;
+		TRY_ALLOC(fresh.symbol && VECTOR_PUSH(&log->notes, fresh));
+	}
+	*notes = &log->notes.items[*index];
+	return NULL;
+}
+
+// Makes the last unit one for this tool and processor, which is NULL if the line does not name it.
+static struct osd_error *enter_run(struct ptxas_log *log, bool is_linker, const char *processor)
+{
+	struct build *build = log->build;
+	struct unit *unit = log->run_is_open ? &build->units.items[build->units.count - 1] : NULL;
+	if (unit && log->run_is_linker == is_linker &&
+	    (!processor || !unit->processor || strcmp(processor, unit->processor) == 0)) {
+		unit->processor = unit->processor ? unit->processor : processor;
+		return NULL;
+	}
+	log->run_is_open = true;
+	log->run_is_linker = is_linker;
+	TRY(add_gpu_unit(build, processor));
+	build->units.items[build->units.count - 1].member = is_linker ? "nvlink" : NULL;
+	return NULL;
+}
+
+static struct osd_error *add_report(struct ptxas_log *log, struct function_notes *notes,
+				    struct row **row)
+{
+	TRY(add_gpu_function(log->build, span_of(notes->symbol), row));
+	(*row)->gpu->is_kernel = notes->is_kernel;
+	notes->is_reported = true;
+	return NULL;
+}
+
+static void set_spills(struct row *row, uint64_t stores, uint64_t loads)
+{
+	row->gpu->spill_stores = stores;
+	row->gpu->spill_loads = loads;
+	uint64_t spills = add_figures(stores, loads);
+	row->gpu->spills = spills <= LARGEST_FIGURE ? spills : UNKNOWN;
+}
+
+static struct osd_error *read_entry(struct ptxas_log *log, struct span line)
+{
+	if (!span_find(line, "' for '"))
+		line = unwrapped_log_line(&log->lines);
+	skip_past(&line, ENTRY_PHRASE);
+	struct span name = take_quoted(&line);
+	if (!name.length)
+		return NULL;
+	struct function_notes *notes;
+	TRY(notes_on(log, name, &notes));
+	struct span processor = span_eat(&line, " for ") ? take_quoted(&line) : (struct span){ 0 };
+	notes->is_kernel = true;
+	notes->processor = NULL;
+	if (processor.length)
+		TRY_ALLOC(notes->processor = arena_strndup(&log->build->arena, processor.start,
+							   processor.length));
+	log->announced = (uint32_t)(notes - log->notes.items);
+	return NULL;
+}
+
+static struct osd_error *read_linker_properties(struct ptxas_log *log, struct span line)
+{
+	struct span name = take_quoted(&line);
+	if (!name.length)
+		return NULL;
+	const char *processor = NULL;
+	if (skip_past(&line, "(target: ")) {
+		struct span target = span_split(&line, ')');
+		TRY_ALLOC(processor =
+				  arena_strndup(&log->build->arena, target.start, target.length));
+	}
+	struct row *row;
+	TRY(enter_run(log, true, processor));
+	TRY(add_gpu_function(log->build, name, &row));
+	row->gpu->is_kernel = true;
+	log->awaits_usage = (uint32_t)log->build->rows.count - 1;
+	log->awaits_frame = log->announced = NO_INDEX;
+	log->unsettled_kernels = 0;
+	return NULL;
+}
+
+static struct osd_error *read_properties(struct ptxas_log *log, struct span line)
+{
+	if (span_ends_with(line, PROPERTIES_PHRASE))
+		line = unwrapped_log_line(&log->lines);
+	skip_past(&line, PROPERTIES_PHRASE);
+	if (span_starts_with(line, " '"))
+		return read_linker_properties(log, line);
+	struct span name = leading_name(line);
+	log->awaits_frame = NO_INDEX;
+	if (!name.length)
+		return NULL;
+	struct function_notes *notes;
+	struct row *row;
+	TRY(notes_on(log, name, &notes));
+	TRY(enter_run(log, false, notes->processor));
+	TRY(add_report(log, notes, &row));
+	log->awaits_frame = (uint32_t)log->build->rows.count - 1;
+	if (log->announced == (uint32_t)(notes - log->notes.items))
+		log->announced = NO_INDEX;
+	// A line of usage names no function. When jobs that run at once have mixed their output,
+	// two kernels wait for one, and then neither can have it.
+	const struct row *waiting =
+		log->awaits_usage == NO_INDEX ? NULL : &log->build->rows.items[log->awaits_usage];
+	bool kernel_waits = waiting && waiting->gpu->is_kernel;
+	if (notes->is_kernel && (kernel_waits || log->unsettled_kernels)) {
+		log->unsettled_kernels += 1U + kernel_waits;
+		log->awaits_usage = NO_INDEX;
+	} else if (!kernel_waits) {
+		log->awaits_usage = log->awaits_frame;
+	}
+	return NULL;
+}
+
+static struct osd_error *read_frame(struct ptxas_log *log, struct span line)
+{
+	if (log->awaits_frame == NO_INDEX)
+		return build_warn(log->build,
+				  "figures that follow no function's name are left out");
+	if (!span_find(line, " bytes spill loads"))
+		line = unwrapped_log_line(&log->lines);
+	struct row *row = &log->build->rows.items[log->awaits_frame];
+	row->stack = figure_before(line, " bytes stack frame");
+	set_spills(row, figure_before(line, " bytes spill stores"),
+		   figure_before(line, " bytes spill loads"));
+	log->awaits_frame = NO_INDEX;
+	return NULL;
+}
+
+static struct osd_error *read_usage(struct ptxas_log *log, struct span line, uint64_t registers)
+{
+	if (log->unsettled_kernels) {
+		log->unsettled_kernels--;
+		return build_warn(log->build,
+				  "the lines of several jobs are mixed, so some registers are "
+				  "unknown; build with make -O, Ninja or one job");
+	}
+	struct row *row =
+		log->awaits_usage == NO_INDEX ? NULL : &log->build->rows.items[log->awaits_usage];
+	// The oldest versions print no properties.
+	if (log->announced != NO_INDEX && !(row && row->gpu->is_kernel)) {
+		struct function_notes *notes = &log->notes.items[log->announced];
+		TRY(enter_run(log, false, notes->processor));
+		TRY(add_report(log, notes, &row));
+		log->announced = NO_INDEX;
+	}
+	log->awaits_usage = NO_INDEX;
+	if (!row)
+		return NULL;
+	row->gpu->is_kernel = true;
+	row->gpu->registers = registers;
+	if (log->run_is_linker)
+		row->stack = figure_before(line, " stack,");
+	return NULL;
+}
+
+static void keep_larger(uint64_t *kept, uint64_t figure)
+{
+	if (figure != UNKNOWN && (*kept == UNKNOWN || figure > *kept))
+		*kept = figure;
+}
+
+static struct osd_error *read_warning(struct ptxas_log *log, struct span line)
+{
+	struct span name = take_quoted(&line);
+	if (!name.length)
+		return NULL;
+	struct function_notes *notes;
+	TRY(notes_on(log, name, &notes));
+	notes->has_dynamic_stack |= span_starts_with(line, " cannot be statically determined");
+	keep_larger(&notes->spill_stores, figure_before(line, " bytes spill stores"));
+	keep_larger(&notes->spill_loads, figure_before(line, " bytes spill loads"));
+	if (skip_past(&line, "size of stack frame:"))
+		keep_larger(&notes->stack, figure_before(line, " bytes"));
+	return NULL;
+}
+
+static struct osd_error *read_line(struct ptxas_log *log, struct span line)
+{
+	if (span_find(line, PROPERTIES_PHRASE))
+		return read_properties(log, line);
+	if (span_find(line, " bytes stack frame"))
+		return read_frame(log, line);
+	if (span_find(line, ENTRY_PHRASE))
+		return read_entry(log, line);
+	if (skip_past(&line, SPILL_WARNING) || skip_past(&line, FRAME_WARNING) ||
+	    skip_past(&line, "Stack size for entry function"))
+		return read_warning(log, line);
+	// Each run starts by stating its global memory.
+	if (span_find(line, " bytes gmem"))
+		log->run_is_open = false;
+	uint64_t registers = skip_past(&line, "Used ") || skip_past(&line, ": used ")
+				     ? figure_before(line, " register")
+				     : UNKNOWN;
+	return registers == UNKNOWN ? NULL : read_usage(log, line, registers);
+}
+
+// Warnings repeat the figures of a report, so they make rows only without -v.
+static struct osd_error *add_warned_functions(struct ptxas_log *log)
+{
+	log->run_is_open = false;
+	for (size_t i = 0; i < log->notes.count; i++) {
+		struct function_notes *notes = &log->notes.items[i];
+		if (notes->is_reported ||
+		    (notes->stack == UNKNOWN && notes->spill_stores == UNKNOWN))
+			continue;
+		struct row *row;
+		TRY(enter_run(log, false, NULL));
+		TRY(add_report(log, notes, &row));
+		row->stack = notes->stack;
+		set_spills(row, notes->spill_stores, notes->spill_loads);
+	}
+	return NULL;
+}
+
+static void mark_dynamic_stacks(struct ptxas_log *log, size_t first_row)
+{
+	for (size_t i = first_row; i < log->build->rows.count; i++) {
+		struct row *row = &log->build->rows.items[i];
+		uint32_t notes = table_get(&log->notes_by_name, hash_string(0, row->symbol));
+		row->dynamic_stack = notes != NO_INDEX && log->notes.items[notes].has_dynamic_stack;
+	}
+}
+
+// Names such as __omp_outlined__5 come again in each translation unit. A diff keeps them apart by
+// their run's name, which cannot be its number: the order of runs changes from build to build.
+static struct osd_error *name_runs(struct build *build, size_t first)
+{
+	for (size_t end = first; first < build->rows.count; first = end) {
+		uint32_t unit = build->rows.items[first].unit;
+		bool has_anonymous_row = false;
+		for (; end < build->rows.count && build->rows.items[end].unit == unit; end++) {
+			struct parsed_name name;
+			parse_name(build->rows.items[end].symbol, &name);
+			has_anonymous_row |= !name.base.length;
+		}
+		const char *kernel = NULL;
+		if (has_anonymous_row)
+			TRY(name_after_kernel(build, first, end, &kernel));
+		if (kernel)
+			TRY_ALLOC(build->units.items[unit].member =
+					  arena_printf(&build->arena, "with %s", kernel));
+	}
+	return NULL;
+}
+
+struct osd_error *read_ptxas_log(const struct input *input, struct build *build)
+{
+	AUTO(ptxas_log_free)
+	struct ptxas_log log = { .build = build,
+				 .lines.lines = lines_of(input->bytes, input->size),
+				 .announced = NO_INDEX,
+				 .awaits_frame = NO_INDEX,
+				 .awaits_usage = NO_INDEX };
+	size_t first_row = build->rows.count;
+	for (struct span line; next_log_line(&log.lines, &line);)
+		TRY(read_line(&log, line));
+	TRY_ALLOC(!log.lines.current.failed);
+	if (log.awaits_frame != NO_INDEX && build->rows.items[log.awaits_frame].stack == UNKNOWN)
+		TRY(build_warn(build, "the log ends in the middle of a report"));
+	TRY(add_warned_functions(&log));
+	mark_dynamic_stacks(&log, first_row);
+	return name_runs(build, first_row);
+}
