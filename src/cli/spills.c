@@ -1,11 +1,84 @@
+// objsizediff spills INPUT...
 #include "cli/command.h"
+#include "cli/gpu_inputs.h"
+#include "cli/messages.h"
+#include "report/spills_report.h"
+
+// A table for people goes on past this many only with functions that spill.
+enum {
+	DEFAULT_LENGTH = 30
+};
+
+static void warn_of_other_builds(const struct build *build, const struct gpu_join *join)
+{
+	size_t contradicted = 0, found = 0, in_code = 0;
+	for (size_t i = 0; i < build->rows.count; i++) {
+		const struct row *row = &build->rows.items[i];
+		contradicted += join->links[i].is_contradicted;
+		found += join->links[i].is_in_code;
+		in_code += row->gpu && join->sources[row->unit] != join->subject;
+	}
+	if (in_code && !found)
+		warn(NULL, "the inputs have no function in common; are they from one build?");
+	if (contradicted)
+		warn(NULL,
+		     "the log and the machine code differ on %zu function%s, so are from different "
+		     "builds; the lines that spill are left out there",
+		     contradicted, contradicted == 1 ? "" : "s");
+}
+
+static struct ranking_options ranking_for(const struct options *options)
+{
+	bool is_for_people = options->style == STYLE_HUMAN || options->style == STYLE_MARKDOWN;
+	bool is_narrowed = has_option(options, OPTION_ROWS) || has_option(options, OPTION_ONLY);
+	struct ranking_options ranking = {
+		.naming = naming_for(options),
+		.patterns = options->values[OPTION_ONLY].items,
+		.pattern_count = options->values[OPTION_ONLY].count,
+		.most_groups = options->rows,
+		.most_quiet_groups = is_for_people && !is_narrowed ? DEFAULT_LENGTH : SIZE_MAX,
+		.folds_copies = is_for_people,
+	};
+	ranking.naming.may_clash = is_for_people;
+	return ranking;
+}
 
 static struct osd_error *run_spills(const struct options *options, const struct report *report,
 				    enum exit_status *status)
 {
-	(void)options, (void)report, (void)status;
-	return failure(OSD_UNSUPPORTED, NULL, "spills is not built yet");
+	(void)status;
+	AUTO(builds_free) struct builds inputs = { 0 };
+	AUTO(build_free) struct build whole = { 0 };
+	struct read_options reading = reading_for(options);
+	reading.device = true;
+	// Among many objects, as from a wildcard, some may be for the host alone.
+	reading.device_is_optional = true;
+	TRY(load_builds(options, &reading, &inputs));
+	TRY(absorb_builds(&inputs, &whole));
+	if (!has_gpu_code(&whole))
+		return failure(OSD_UNSUPPORTED, options->operands.items[0],
+			       "has no GPU machine code, PTX or log of ptxas -v%s",
+			       options->operands.count > 1 ? ", nor has any other input" : "");
+	struct gpu_join join;
+	TRY(join_inputs(&whole, options->threads, &join));
+	warn_of_other_builds(&whole, &join);
+
+	AUTO(spill_ranking_free) struct spill_ranking ranking = { 0 };
+	struct ranking_options ranking_options = ranking_for(options);
+	TRY(rank_spills(&whole, &join, &ranking_options, &ranking));
+	if (options->style == STYLE_JSON)
+		return write_spills_json(&ranking, report);
+	return options->style == STYLE_CSV ? write_spills_csv(&ranking, report)
+					   : write_spills_table(&ranking, report);
 }
 
-const struct command spills_command = { "spills",	"FILE...",    1,	 SIZE_MAX,
-					REPORT_OPTIONS, TABLE_STYLES, run_spills };
+const struct command spills_command = {
+	"spills",
+	"INPUT...",
+	1,
+	SIZE_MAX,
+	BIT(OPTION_THREADS) | BIT(OPTION_DEVICE) | BIT(OPTION_ROWS) | BIT(OPTION_ONLY) |
+		REPORT_OPTIONS,
+	TABLE_STYLES,
+	run_spills,
+};

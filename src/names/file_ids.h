@@ -1,0 +1,8 @@
+// Recognising one GPU function in two compilations of the same source.
+#pragma once
+
+#include "base/text.h"
+
+// A hash of a whole symbol, counters included, but for what identifies the file: Clang's device
+// and inode, and nvcc's hash of the path. The caller checks scratch's failed flag.
+uint64_t hash_without_file_ids(struct span symbol, struct text *scratch);
