@@ -1,13 +1,27 @@
 #include "cli/html.h"
 
+#include "cli/messages.h"
+#include "diff/narrow.h"
+#include "report/html/page.h"
+
+// The page can be regrouped by file, whichever way it opens.
 bool html_needs_source_files(const struct options *options)
 {
-	return options->by == BY_FILE;
+	return options->style == STYLE_HTML;
 }
 
 struct osd_error *run_html_report(const struct options *options, struct build *old_build,
 				  struct build *new_build, const struct report *report)
 {
-	(void)options, (void)old_build, (void)new_build, (void)report;
-	return failure(OSD_UNSUPPORTED, NULL, "the HTML report is not built yet");
+	const word_list *patterns = &options->values[OPTION_ONLY];
+	AUTO(diff_free) struct diff diff = { 0 };
+	progress("matching");
+	TRY(diff_builds(old_build, new_build,
+			&(struct diff_options){ .by = BY_SYMBOL, .naming = naming_for(options) },
+			&diff));
+	TRY(diff_name_pairs(&diff));
+	TRY(diff_keep_matching(&diff, patterns->items, patterns->count));
+	TRY(diff_fold_tail(&diff, options->rows, false));
+	progress_end();
+	return write_html(&diff, options->by, report);
 }

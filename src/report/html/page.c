@@ -1,0 +1,25 @@
+#include "report/html/page.h"
+
+#include "report/html/assets.h"
+#include "report/html/page_data.h"
+
+// Writes the page up to a marker, and returns what follows that.
+static const char *write_until(const char *page, const char *marker, FILE *out)
+{
+	const char *found = strstr(page, marker);
+	fwrite(page, 1, (size_t)(found - page), out);
+	return found + strlen(marker);
+}
+
+struct osd_error *write_html(const struct diff *diff, enum grouping by, const struct report *report)
+{
+	FILE *out = report->out;
+	const char *page = write_until((const char *)html_page, "/* style */", out);
+	fputs((const char *)html_style, out);
+	page = write_until(page, "/* data */", out);
+	TRY(write_page_data(diff, by, out));
+	page = write_until(page, "/* script */", out);
+	fputs((const char *)html_script, out);
+	fputs(page, out);
+	return NULL;
+}

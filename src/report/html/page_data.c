@@ -1,0 +1,320 @@
+#include "report/html/page_data.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "diff/shown_name.h"
+#include "diff/source_functions.h"
+#include "names/scope.h"
+#include "report/escape.h"
+#include "report/grid.h"
+
+enum {
+	FLUSH_SIZE = 64 << 10
+};
+
+// The data is a few very long arrays, which are written directly: jansson cannot escape "<".
+struct writer {
+	const struct diff *diff;
+	enum side first_side;
+	FILE *out;
+	struct text text, printable, label, scratch;
+	bool needs_comma;
+};
+
+static void writer_free(struct writer *writer)
+{
+	text_free(&writer->text);
+	text_free(&writer->printable);
+	text_free(&writer->label);
+	text_free(&writer->scratch);
+}
+
+static void start_value(struct writer *writer)
+{
+	if (writer->text.length > FLUSH_SIZE)
+		error_free(flush_text(&writer->text, writer->out));
+	text_add(&writer->text, writer->needs_comma ? "," : "");
+	writer->needs_comma = true;
+}
+
+// syntax is any keys and brackets that come before a value.
+static void begin(struct writer *writer, const char *syntax)
+{
+	start_value(writer);
+	text_add(&writer->text, syntax);
+	writer->needs_comma = false;
+}
+
+static void end(struct writer *writer, const char *brackets)
+{
+	text_printf(&writer->text, "%s\n", brackets);
+	writer->needs_comma = true;
+}
+
+static void put_string(struct writer *writer, const char *string)
+{
+	begin(writer, "\"");
+	writer->printable.length = 0;
+	add_printable(&writer->printable, string);
+	for (const char *rest = text_string(&writer->printable); *rest; rest++) {
+		size_t plain = strcspn(rest, "\"\\<");
+		text_add_bytes(&writer->text, rest, plain);
+		rest += plain;
+		if (!*rest)
+			break;
+		text_add(&writer->text, *rest == '<' ? "\\u003c" : *rest == '"' ? "\\\"" : "\\\\");
+	}
+	text_add(&writer->text, "\"");
+	writer->needs_comma = true;
+}
+
+static void put_figure(struct writer *writer, uint64_t figure)
+{
+	start_value(writer);
+	if (figure == UNKNOWN)
+		text_add(&writer->text, "null");
+	else
+		text_printf(&writer->text, "%" PRIu64, figure);
+}
+
+static void put_builds(struct writer *writer)
+{
+	begin(writer, "\"builds\":[");
+	for (enum side side = writer->first_side; side < SIDES; side++) {
+		const struct build *build = writer->diff->sources[side];
+		begin(writer, "{\"path\":");
+		put_string(writer, build->path);
+		begin(writer, "\"warnings\":[");
+		for (size_t i = 0; i < build->warnings.count; i++)
+			put_string(writer, build->warnings.items[i]);
+		end(writer, "]");
+		begin(writer, "\"regions\":[");
+		for (size_t i = 0; i < build->regions.count; i++) {
+			begin(writer, "[");
+			put_string(writer, build->regions.items[i].name);
+			put_figure(writer, build->regions.items[i].used);
+			put_figure(writer, build->regions.items[i].capacity);
+			end(writer, "]");
+		}
+		end(writer, "]}");
+	}
+	end(writer, "]");
+}
+
+static void put_totals(struct writer *writer)
+{
+	begin(writer, "\"totals\":[");
+	for (enum metric metric = 0; metric <= METRIC_STACK; metric++) {
+		const struct change *total = &writer->diff->totals[metric];
+		if (!total->is_known || metric == METRIC_BYTES)
+			continue;
+		begin(writer, "[");
+		put_string(writer, metric_words[metric]);
+		for (enum side side = writer->first_side; side < SIDES; side++)
+			put_figure(writer, total->values[side]);
+		end(writer, "]");
+	}
+	end(writer, "]");
+}
+
+static void put_rows(struct writer *writer)
+{
+	const struct pair *pairs = writer->diff->pairs.items;
+	size_t count = writer->diff->pairs.count;
+	begin(writer, "\"names\":[");
+	for (size_t i = 0; i < count; i++)
+		put_string(writer, pairs[i].name);
+	end(writer, "]");
+	begin(writer, "\"presence\":\"");
+	for (size_t i = 0; i < count && writer->first_side == OLD; i++)
+		text_add(&writer->text, !pairs[i].rows[OLD]   ? "+"
+					: !pairs[i].rows[NEW] ? "-"
+							      : "=");
+	end(writer, "\"");
+	begin(writer, "\"figures\":[");
+	for (enum metric metric = METRIC_BYTES; metric <= METRIC_STACK; metric++) {
+		if (metric == METRIC_BYTES && !writer->diff->totals[metric].is_known)
+			continue;
+		begin(writer, "[");
+		put_string(writer, metric_words[metric]);
+		for (enum side side = writer->first_side; side < SIDES; side++) {
+			begin(writer, "[");
+			for (size_t i = 0; i < count; i++) {
+				struct change change = pair_change(&pairs[i], metric);
+				put_figure(writer, change.is_known ? change.values[side] : UNKNOWN);
+			}
+			end(writer, "]");
+		}
+		end(writer, "]");
+	}
+	end(writer, "]");
+}
+
+static enum side side_of(const struct pair *pair)
+{
+	return pair->rows[NEW] ? NEW : OLD;
+}
+
+// A namespace may hold most of a program, so the page divides it by the scope that comes next.
+static void add_inner_scope(const char *name, struct text *label)
+{
+	struct span rest = qualified_name(span_of(name));
+	if (!span_eat(&rest, text_string(label)) || !span_eat(&rest, "::"))
+		return;
+	struct span inner = outermost_scope(rest);
+	if (inner.length)
+		text_printf(label, "::%.*s", SPAN_ARGS(inner));
+}
+
+// A row's label is spelt out the first time, and after that given by its number.
+static struct osd_error *put_grouping(struct writer *writer, enum grouping by)
+{
+	const struct diff *diff = writer->diff;
+	AUTO(table_free) struct table numbers = { 0 };
+	begin(writer, "[");
+	put_string(writer, grouping_words[by]);
+	begin(writer, "[");
+	for (size_t i = 0; i < diff->pairs.count; i++) {
+		const struct pair *pair = &diff->pairs.items[i];
+		writer->label.length = 0;
+		if (pair_row(pair)->kind == ROW_GROUP)
+			text_add(&writer->label, pair->name);
+		else
+			add_group_label(diff->builds[side_of(pair)], pair_row(pair), by,
+					&writer->scratch, &writer->label);
+		if (by == BY_NAMESPACE)
+			add_inner_scope(pair->name, &writer->label);
+		const char *label = text_string(&writer->label);
+		uint32_t *number = table_insert(&numbers, hash_string(0, label));
+		TRY_ALLOC(number);
+		if (*number == NO_INDEX) {
+			*number = (uint32_t)numbers.count - 1;
+			put_string(writer, label);
+		} else {
+			put_figure(writer, *number);
+		}
+	}
+	end(writer, "]]");
+	return NULL;
+}
+
+// The first of file, member and namespace that most of the build has.
+static enum grouping suitable_grouping(const struct build *build)
+{
+	size_t functions = 0, with_file = 0;
+	for (size_t i = 0; i < build->rows.count; i++) {
+		const struct row *row = &build->rows.items[i];
+		functions += row->kind == ROW_FUNCTION;
+		with_file += row->kind == ROW_FUNCTION && row->source_file;
+	}
+	return with_file > functions / 2 ? BY_FILE
+	       : build->units.count > 1	 ? BY_MEMBER
+					 : BY_NAMESPACE;
+}
+
+static struct osd_error *put_groupings(struct writer *writer, enum grouping first)
+{
+	const struct build *build = writer->diff->sources[NEW];
+	if (first <= BY_FUNCTION)
+		first = suitable_grouping(build);
+	begin(writer, "\"groupings\":[");
+	TRY(put_grouping(writer, first));
+	for (enum grouping by = BY_SECTION; by <= BY_NAMESPACE; by++)
+		if (by != first && (by != BY_MEMBER || build->units.count > 1))
+			TRY(put_grouping(writer, by));
+	end(writer, "]");
+	return NULL;
+}
+
+struct families {
+	struct arena arena;
+	struct source_functions functions[SIDES];
+	struct table pair_of; // a source function on one side leads to the pair that stands for it
+};
+
+static void families_free(struct families *families)
+{
+	source_functions_free(&families->functions[OLD]);
+	source_functions_free(&families->functions[NEW]);
+	table_free(&families->pair_of);
+	arena_free(&families->arena);
+}
+
+static bool is_part(const struct row *row)
+{
+	return row->origin && row->origin->role && row->origin->parent_count == 1;
+}
+
+// *entry is where the index of the function's pair is kept.
+static struct osd_error *find_family(struct families *families, const struct pair *pair,
+				     enum side side, uint32_t **entry)
+{
+	uint64_t identity;
+	struct row head;
+	TRY(source_function_of(&families->functions[side], pair->rows[side], &families->arena,
+			       &identity, &head));
+	TRY_ALLOC(*entry = table_insert(&families->pair_of, hash_mix(identity, side)));
+	return NULL;
+}
+
+static struct osd_error *index_families(const struct diff *diff, struct families *families)
+{
+	for (enum side side = OLD; side < SIDES; side++) {
+		TRY(source_functions_index(diff->builds[side], &families->functions[side]));
+		for (uint32_t i = 0; i < diff->pairs.count; i++) {
+			const struct row *row = diff->pairs.items[i].rows[side];
+			uint32_t *entry;
+			if (!row || row->kind != ROW_FUNCTION || is_part(row))
+				continue;
+			TRY(find_family(families, &diff->pairs.items[i], side, &entry));
+			*entry = i;
+		}
+	}
+	return NULL;
+}
+
+static struct osd_error *put_parts(struct writer *writer)
+{
+	const struct diff *diff = writer->diff;
+	AUTO(families_free) struct families families = { 0 };
+	TRY(index_families(diff, &families));
+	begin(writer, "\"parts\":[");
+	for (size_t i = 0; i < diff->pairs.count; i++) {
+		const struct pair *pair = &diff->pairs.items[i];
+		uint32_t *owner;
+		if (!is_part(pair_row(pair)))
+			continue;
+		TRY(find_family(&families, pair, side_of(pair), &owner));
+		put_figure(writer, i);
+		if (*owner != NO_INDEX) {
+			put_figure(writer, *owner);
+			continue;
+		}
+		writer->label.length = 0;
+		if (diff->options.naming.raw)
+			text_add(&writer->label, pair_row(pair)->origin->parents->symbol);
+		else
+			add_source_name(pair_row(pair), &writer->label);
+		put_string(writer, text_string(&writer->label));
+	}
+	end(writer, "]");
+	return NULL;
+}
+
+struct osd_error *write_page_data(const struct diff *diff, enum grouping by, FILE *out)
+{
+	AUTO(writer_free)
+	struct writer writer = { .diff = diff,
+				 .first_side = diff->sources[OLD]->path ? OLD : NEW,
+				 .out = out };
+	begin(&writer, "{");
+	put_builds(&writer);
+	put_totals(&writer);
+	put_rows(&writer);
+	TRY(put_groupings(&writer, by));
+	TRY(put_parts(&writer));
+	end(&writer, "}");
+	TRY_ALLOC(!writer.printable.failed && !writer.label.failed);
+	return flush_text(&writer.text, out);
+}
