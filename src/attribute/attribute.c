@@ -85,6 +85,7 @@ static struct osd_error *read_names(void *context, size_t begin, size_t end, uns
 	AUTO(text_free) struct text scratch = { 0 };
 	for (struct row *row = naming->build->rows.items + begin;
 	     row < naming->build->rows.items + end; row++) {
+		prefetch_name_after(naming->build, (size_t)(row - naming->build->rows.items));
 		if (!row->symbol) {
 			row->key = row->look = hash_string(ROW_REST, row->section);
 			continue;

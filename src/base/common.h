@@ -14,6 +14,9 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
+// For helpers that shrink to a few instructions once they see a literal.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 // Calls release(&variable) when the variable leaves its scope.
 #define AUTO(release) __attribute__((cleanup(release)))
 // Frees a pointer variable, or the items of a VECTOR, when it leaves its scope.
@@ -43,7 +46,7 @@ static inline bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-static inline bool starts_with(const char *text, const char *prefix)
+ALWAYS_INLINE bool starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }

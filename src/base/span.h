@@ -32,25 +32,25 @@ static inline struct span span_after(struct span span, size_t count)
 	return (struct span){ span.start + count, span.length - count };
 }
 
-static inline bool span_starts_with(struct span span, const char *prefix)
+ALWAYS_INLINE bool span_starts_with(struct span span, const char *prefix)
 {
 	size_t length = strlen(prefix);
 	return span.length >= length && memcmp(span.start, prefix, length) == 0;
 }
 
-static inline bool span_ends_with(struct span span, const char *suffix)
+ALWAYS_INLINE bool span_ends_with(struct span span, const char *suffix)
 {
 	size_t length = strlen(suffix);
 	return span.length >= length && memcmp(span_end(span) - length, suffix, length) == 0;
 }
 
-static inline bool span_is(struct span span, const char *text)
+ALWAYS_INLINE bool span_is(struct span span, const char *text)
 {
 	return span.length == strlen(text) && span_starts_with(span, text);
 }
 
 // Drops prefix from the front, if it is there.
-static inline bool span_eat(struct span *span, const char *prefix)
+ALWAYS_INLINE bool span_eat(struct span *span, const char *prefix)
 {
 	if (!span_starts_with(*span, prefix))
 		return false;
@@ -59,7 +59,7 @@ static inline bool span_eat(struct span *span, const char *prefix)
 }
 
 // Drops suffix from the end, if it is there.
-static inline bool span_eat_suffix(struct span *span, const char *suffix)
+ALWAYS_INLINE bool span_eat_suffix(struct span *span, const char *suffix)
 {
 	if (!span_ends_with(*span, suffix))
 		return false;

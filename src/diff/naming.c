@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/table.h"
 #include "diff/shown_name.h"
+#include "diff/siblings.h"
 #include "names/demangle.h"
 #include "names/glob.h"
 #include "names/key.h"
@@ -158,7 +159,7 @@ static int compare_clashing(const void *first, const void *second)
 	const struct candidate *a = first, *b = second;
 	int order = compare_strings(a->detail, b->detail);
 	if (!order)
-		order = compare_siblings(row_raw_name(a->row), row_raw_name(b->row));
+		order = compare_raw_names(a->row, b->row);
 	return order ? order : COMPARE(a->row, b->row);
 }
 

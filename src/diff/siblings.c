@@ -37,6 +37,13 @@ static uint64_t weight(const struct sibling *sibling)
 	return (row->stack == UNKNOWN ? 0 : row->stack) + (spills == UNKNOWN ? 0 : spills);
 }
 
+int compare_raw_names(const struct row *a, const struct row *b)
+{
+	if (a->numbered != b->numbered)
+		return COMPARE(b->numbered, a->numbered);
+	return (a->numbered ? compare_siblings : strcmp)(row_raw_name(a), row_raw_name(b));
+}
+
 static int compare_by_number(const void *first, const void *second)
 {
 	const struct sibling *a = first, *b = second;
@@ -44,7 +51,7 @@ static int compare_by_number(const void *first, const void *second)
 		return COMPARE(a->side, b->side);
 	if (a->place != b->place)
 		return COMPARE(a->place, b->place);
-	int order = compare_siblings(row_raw_name(a->row), row_raw_name(b->row));
+	int order = compare_raw_names(a->row, b->row);
 	return order ? order : COMPARE(a->index, b->index);
 }
 

@@ -26,6 +26,9 @@ enum sibling_rule {
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule);
 
+// Numbered rows in the order of their numbers, before any others in that of their bytes.
+int compare_raw_names(const struct row *a, const struct row *b);
+
 static inline void pair_up(struct matching *matching, uint32_t old_row, uint32_t new_row)
 {
 	matching->partners[OLD][old_row] = new_row;

@@ -152,6 +152,7 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 		if (!pieces[i].is_first)
 			continue;
 		struct row *row = &image->build->rows.items[pieces[i].row];
+		prefetch_name_after(image->build, pieces[i].row);
 		struct parsed_name name;
 		parse_name(row->symbol, &name);
 		if (row->kind == ROW_FUNCTION && is_outlined(&name))

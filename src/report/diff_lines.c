@@ -6,7 +6,8 @@
 #include "report/llvm_order.h"
 
 enum {
-	FLUSH_SIZE = 64 << 10
+	FLUSH_SIZE = 64 << 10,
+	PREFETCH_DISTANCE = 6
 };
 enum block {
 	BLOCK_LLVM,
@@ -110,6 +111,14 @@ static struct osd_error *add_block(struct writer *writer, enum block block, cons
 	text_add(&writer->text, always || list.count ? title : "");
 	for (const struct listed_pair *listed = list.items; listed < list.items + list.count;
 	     listed++) {
+		// Sorting has scattered the rows, so memory is asked for ahead of its use.
+		const struct pair *ahead =
+			list.items[MIN((size_t)(listed - list.items) + PREFETCH_DISTANCE,
+				       list.count - 1)]
+				.pair;
+		__builtin_prefetch(ahead->name);
+		for (enum side side = OLD; side < SIDES; side++)
+			__builtin_prefetch(ahead->rows[side] ? &ahead->rows[side]->bytes : NULL);
 		enum tone tone = grew(block, listed) ? TONE_BAD : TONE_GOOD;
 		text_add(&writer->text, tone_start(writer->report, tone));
 		text_add(&writer->text, marks[listed->presence]);

@@ -14,7 +14,8 @@ static enum presence presence_of(const struct diff *diff, const struct pair *pai
 
 bool list_pair(pair_list *list, const struct diff *diff, const struct pair *pair, int64_t rank)
 {
-	return VECTOR_PUSH(list, (struct listed_pair){ rank, pair, presence_of(diff, pair) });
+	return VECTOR_PUSH(list, (struct listed_pair){ rank, row_raw_name(pair_row(pair)), pair,
+						       presence_of(diff, pair) });
 }
 
 static int compare_listed(const void *first, const void *second)
@@ -22,8 +23,9 @@ static int compare_listed(const void *first, const void *second)
 	const struct listed_pair *a = first, *b = second;
 	if (a->presence != b->presence)
 		return COMPARE(a->presence, b->presence);
-	return a->rank != b->rank ? COMPARE(a->rank, b->rank)
-				  : compare_pair_names(a->pair, b->pair);
+	int order =
+		a->rank != b->rank ? COMPARE(a->rank, b->rank) : strcmp(a->raw_name, b->raw_name);
+	return order ? order : compare_pair_names(a->pair, b->pair);
 }
 
 void sort_as_llvm(pair_list *list)

@@ -12,6 +12,7 @@ enum presence {
 
 struct listed_pair {
 	int64_t rank;
+	const char *raw_name; // kept here because sorting would else chase three pointers
 	const struct pair *pair;
 	enum presence presence;
 };
