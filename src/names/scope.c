@@ -47,7 +47,8 @@ struct span qualified_name(struct span name)
 			break;
 		if (!depth && span_starts_with(rest, " ["))
 			break;
-		if (!depth && rest.start[0] == ' ' && !in_operator && !span_starts_with(rest, " ("))
+		if (!depth && rest.start[0] == ' ' && !in_operator &&
+		    (!span_starts_with(rest, " (") || span_starts_with(rest, " (anonymous")))
 			start = at + 1;
 		depth = MAX(depth + nesting_step(name, at), 0);
 	}

@@ -186,6 +186,8 @@ static void instances_share_their_templates_name(void **state)
 		{ "void std::vector<int, std::allocator<int> >::resize<(char)1>(long)",
 		  "std::vector<>::resize<>" },
 		{ "bool std::operator< <int>(A<int>, A<int>)", "std::operator< <>" },
+		{ "std::pair<int, int> (anonymous namespace)::f<int>(int)",
+		  "(anonymous namespace)::f<>" },
 		{ "Ptr<A>::operator->() const", "Ptr<>::operator->" },
 		{ "core::ptr::drop_in_place::<fn(u8) -> u8>", "core::ptr::drop_in_place::<>" },
 		{ "<alloc::vec::Vec<u8> as core::ops::Drop>::drop",
