@@ -176,8 +176,7 @@ static struct osd_error *adopt_orphans(struct tracer *tracer)
 		}
 	}
 	// An orphaned thunk is like many others, but belongs with the body that it calls.
-	for (const struct mention *mention = build->mentions.items;
-	     mention < build->mentions.items + build->mentions.count; mention++) {
+	FOR_EACH (mention, &build->mentions) {
 		const struct row *from = &build->rows.items[mention->from],
 				 *to = &build->rows.items[mention->to];
 		if (lacks_parents(from) && to->origin && to->origin->parent_count &&

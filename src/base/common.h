@@ -17,6 +17,14 @@
 // For helpers that shrink to a few instructions once they see a literal.
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+// Points item at each element in turn. An empty array may be NULL.
+// NOLINTBEGIN(bugprone-macro-parentheses): item is declared here
+#define FOR_EACH_OF(item, array, count) \
+	for (__typeof__(*(array)) *item = (array); item && item < (array) + (count); item++)
+// NOLINTEND(bugprone-macro-parentheses)
+// The same for anything that has items and a count, such as a VECTOR.
+#define FOR_EACH(item, list) FOR_EACH_OF (item, (list)->items, (list)->count)
+
 // Calls release(&variable) when the variable leaves its scope.
 #define AUTO(release) __attribute__((cleanup(release)))
 // Frees a pointer variable, or the items of a VECTOR, when it leaves its scope.

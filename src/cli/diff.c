@@ -28,8 +28,7 @@ static struct osd_error *check_strict(const struct options *options)
 // LLVM's tool has 0 for a figure that no remark gave.
 static void zero_missing_figures(struct build *build)
 {
-	for (struct row *row = build->rows.items; row < build->rows.items + build->rows.count;
-	     row++) {
+	FOR_EACH (row, &build->rows) {
 		row->instructions = row->instructions == UNKNOWN ? 0 : row->instructions;
 		row->stack = row->stack == UNKNOWN ? 0 : row->stack;
 	}

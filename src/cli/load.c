@@ -83,8 +83,7 @@ struct osd_error *load_builds(const struct options *options, const struct read_o
 
 void show_warnings(const struct builds *builds)
 {
-	for (const struct build *build = builds->items; build < builds->items + builds->count;
-	     build++)
+	FOR_EACH (build, builds)
 		for (size_t i = 0; i < build->warnings.count; i++)
 			warn(build->path, "%s", build->warnings.items[i]);
 }

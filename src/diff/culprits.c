@@ -69,8 +69,7 @@ static struct osd_error *keep_heaviest(struct diff *diff, enum metric metric, si
 {
 	AUTO_FREE VECTOR(struct suspect) suspects = { 0 };
 	for (int by_growth = 1; by_growth >= 0 && !suspects.count; by_growth--) {
-		for (const struct pair *pair = diff->pairs.items;
-		     pair < diff->pairs.items + diff->pairs.count; pair++) {
+		FOR_EACH (pair, &diff->pairs) {
 			struct change change = pair_change(pair, metric);
 			uint64_t weight = by_growth ? (uint64_t)MAX(change_delta(change), 0)
 						    : change.values[NEW];
@@ -107,8 +106,7 @@ struct osd_error *find_culprits(struct build *const builds[SIDES],
 	TRY(keep_heaviest(&diff, rule->metric, options->most_culprits));
 	TRY(diff_name_pairs(&diff));
 	TRY_ALLOC(outcome->culprits = arena_array(arena, diff.pairs.count, sizeof(struct finding)));
-	for (const struct pair *pair = diff.pairs.items; pair < diff.pairs.items + diff.pairs.count;
-	     pair++) {
+	FOR_EACH (pair, &diff.pairs) {
 		struct change change = pair_change(pair, rule->metric);
 		struct finding culprit = { arena_strdup(arena, pair->name),
 					   { builds[OLD] && change.is_known ? change.values[OLD]

@@ -77,8 +77,7 @@ static void add_up(struct diff *diff, enum metric metric)
 	size_t counted[SIDES] = { 0 };
 	const struct gpu_figures *example = NULL;
 	bool units_differ = false;
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		if (!metric_applies(pair_row(pair), metric))
 			continue;
 		struct change change = pair_change(pair, metric);
@@ -145,8 +144,7 @@ static struct osd_error *name_side(struct diff *diff, enum side side)
 	struct build *build = diff->builds[side];
 	AUTO_FREE bool *wanted = new_array(build->rows.count, sizeof(*wanted));
 	TRY_ALLOC(wanted);
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++)
+	FOR_EACH (pair, &diff->pairs)
 		if (pair->rows[side] == pair_row(pair) && (side == NEW || !pair->rows[NEW]))
 			wanted[pair->rows[side] - build->rows.items] = true;
 	return name_rows(build, wanted, &diff->options.naming);
@@ -181,8 +179,7 @@ struct osd_error *diff_name_pairs(struct diff *diff)
 		TRY(name_side(diff, OLD));
 		TRY(name_side(diff, NEW));
 	}
-	for (struct pair *pair = diff->pairs.items; pair < diff->pairs.items + diff->pairs.count;
-	     pair++)
+	FOR_EACH (pair, &diff->pairs)
 		pair->name = diff->options.strict ? pair_row(pair)->symbol : pair_row(pair)->name;
 	return diff->options.strict ? NULL : mark_reused_names(diff);
 }

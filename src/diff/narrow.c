@@ -12,8 +12,7 @@ struct osd_error *diff_keep_matching(struct diff *diff, const char *const *patte
 	for (size_t i = 0; i < count; i++)
 		TRY_ALLOC(prepared[i] = glob_prepare(patterns[i], &diff->arena));
 	size_t kept = 0;
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		bool matches = false;
 		for (size_t i = 0; i < count && !matches; i++)
 			matches = pair_matches(pair, prepared[i]);

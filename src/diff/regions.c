@@ -18,8 +18,7 @@ bool region_holds(const struct region *region, const struct section *section)
 static uint64_t region_use(const struct region *region, const struct unit *unit)
 {
 	uint64_t used = 0;
-	for (const struct section *section = unit->sections;
-	     section < unit->sections + unit->section_count; section++) {
+	FOR_EACH_OF (section, unit->sections, unit->section_count) {
 		const uint64_t addresses[] = { section->address, section->load_address };
 		for (size_t i = 0; i < COUNT_OF(addresses); i++)
 			if (starts_in(region, section, addresses[i]))

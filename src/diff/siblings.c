@@ -131,7 +131,7 @@ static struct osd_error *align(const struct run *run, bool any_order_will_do)
 static void mark_gaps(const struct matching *matching, struct sibling *siblings, size_t count)
 {
 	uint64_t gap = 0;
-	for (struct sibling *sibling = siblings; sibling < siblings + count; sibling++) {
+	FOR_EACH_OF (sibling, siblings, count) {
 		if (sibling > siblings &&
 		    (sibling[-1].side != sibling->side || sibling[-1].place != sibling->place))
 			gap = 0;
@@ -177,7 +177,7 @@ static struct osd_error *run_pass(struct matching *matching, struct sibling *sib
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule)
 {
-	for (struct sibling *sibling = siblings; sibling < siblings + count; sibling++) {
+	FOR_EACH_OF (sibling, siblings, count) {
 		const struct unit *unit = unit_of(matching->builds[sibling->side], sibling->row);
 		sibling->place =
 			hash_string(hash_string(0, unit->member),

@@ -141,8 +141,7 @@ static struct osd_error *name_entries(const struct spill_ranking *ranking, size_
 	for (size_t i = 0; i < count; i++)
 		wanted[ranking->entries.items[i].row - build->rows.items] = true;
 	// Rows that only gave evidence have a name already, so that nothing clashes with them.
-	for (struct row *row = build->rows.items; row < build->rows.items + build->rows.count;
-	     row++)
+	FOR_EACH (row, &build->rows)
 		if (!row->gpu || ranking->join->sources[row->unit] != ranking->join->subject)
 			row->name = "";
 	return name_rows(build, wanted, options);

@@ -55,8 +55,7 @@ static struct osd_error *add_finding(struct court *court, const struct rule *rul
 									   : UNKNOWN,
 				     change.values[NEW] },
 				   0 };
-	for (const struct limit *limit = rule->limits; limit < rule->limits + rule->limit_count;
-	     limit++) {
+	FOR_EACH_OF (limit, rule->limits, rule->limit_count) {
 		uint64_t old = limit->is_growth ? change.values[OLD] : 0;
 		uint64_t amount =
 			limit->is_percent
@@ -192,8 +191,7 @@ static struct osd_error *measure_rows(struct court *court, const struct rule *ru
 	const char *pattern = glob_prepare(rule->pattern, &verdict->arena), *dynamic = NULL;
 	TRY_ALLOC(pattern);
 	size_t selected = 0, still_there = 0;
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		if (!is_selected(rule, pattern, pair))
 			continue;
 		selected++;

@@ -107,7 +107,7 @@ static bool peel_suffix(struct parser *parser)
 		counted.length < whole.length && whole.length - counted.length <= LONGEST_COUNTER;
 	if (!may_fit_a_scheme(counted))
 		return false;
-	for (const struct scheme *scheme = schemes; scheme < schemes + scheme_count; scheme++) {
+	FOR_EACH_OF (scheme, schemes, scheme_count) {
 		if (scheme->form > FORM_REGION_SUFFIX && scheme->form != FORM_COROUTINE)
 			continue;
 		if (try_suffix(parser, scheme, counted)) {
@@ -140,7 +140,7 @@ static bool peel_word(struct parser *parser)
 		return false;
 	struct span inner = span_between(parser->rest.start, dot);
 	struct span word = span_between(dot, span_end(parser->rest));
-	for (const struct scheme *scheme = schemes; scheme < schemes + scheme_count; scheme++)
+	FOR_EACH_OF (scheme, schemes, scheme_count)
 		if (scheme->form == FORM_WORD && span_starts_with(word, scheme->text.start))
 			return accept(parser, scheme, inner, span_after(word, 1));
 	// Rust's older names and GCC's coroutine frames have dots inside the mangling, which go on
@@ -203,7 +203,7 @@ static bool try_wrapping(struct parser *parser, const struct scheme *scheme)
 
 static bool peel_wrapping(struct parser *parser)
 {
-	for (const struct scheme *scheme = schemes; scheme < schemes + scheme_count; scheme++)
+	FOR_EACH_OF (scheme, schemes, scheme_count)
 		if (scheme->form >= FORM_ANONYMOUS && scheme->form != FORM_COROUTINE &&
 		    try_wrapping(parser, scheme))
 			return true;

@@ -92,8 +92,7 @@ struct osd_error *write_diff_json(const struct diff *diff, const struct report *
 		      { "OnlyInA", ONLY_IN_OLD },
 		      { "OnlyInB", ONLY_IN_NEW } };
 	AUTO_FREE pair_list functions = { 0 }, others = { 0 };
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++)
+	FOR_EACH (pair, &diff->pairs)
 		TRY_ALLOC(list_pair(pair_row(pair)->kind == ROW_FUNCTION ? &functions : &others,
 				    diff, pair, 0));
 	sort_as_llvm(&functions);

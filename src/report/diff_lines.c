@@ -101,16 +101,14 @@ static struct osd_error *add_block(struct writer *writer, enum block block, cons
 	static const char *const marks[] = { "-- ", "++ ", "== " };
 	const struct diff *diff = writer->diff;
 	AUTO_FREE pair_list list = { 0 };
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		int64_t rank;
 		if (rank_in(block, pair, &rank))
 			TRY_ALLOC(list_pair(&list, diff, pair, rank));
 	}
 	sort_as_llvm(&list);
 	text_add(&writer->text, always || list.count ? title : "");
-	for (const struct listed_pair *listed = list.items; listed < list.items + list.count;
-	     listed++) {
+	FOR_EACH (listed, &list) {
 		// Sorting has scattered the rows, so memory is asked for ahead of its use.
 		const struct pair *ahead =
 			list.items[MIN((size_t)(listed - list.items) + PREFETCH_DISTANCE,

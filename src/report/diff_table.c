@@ -84,8 +84,7 @@ void fill_diff_grid(const struct diff *diff, struct grid *grid)
 	size_t count = choose_metrics(diff, grid->style == STYLE_CSV, metrics);
 	add_columns(diff, grid, metrics, count);
 	struct change total = { .is_known = true };
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		add_pair(diff, grid, pair, metrics, count);
 		struct change change = pair_change(pair, metrics[0]);
 		for (enum side side = OLD; side < SIDES && change.is_known; side++)

@@ -57,8 +57,7 @@ struct osd_error *write_berkeley_sizes(const struct build *const *builds, size_t
 		grid_column(&grid, titles[i], i ? COLUMN_NUMBER : COLUMN_NAME);
 	uint64_t totals[SIZE_CLASSES] = { 0 };
 	for (size_t i = 0; i < count; i++) {
-		for (const struct unit *unit = builds[i]->units.items;
-		     unit < builds[i]->units.items + builds[i]->units.count; unit++) {
+		FOR_EACH (unit, &builds[i]->units) {
 			text_add(&out, out.length ? ""
 						  : "   text\t   data\t    bss\t    dec\t    "
 						    "hex\tfilename\n");
@@ -120,8 +119,7 @@ struct osd_error *write_section_sizes(const struct build *const *builds, size_t 
 	grid_column(&grid, "Size", COLUMN_NUMBER);
 	grid_column(&grid, "Address", COLUMN_NUMBER);
 	for (size_t i = 0; i < count; i++) {
-		for (const struct unit *unit = builds[i]->units.items;
-		     unit < builds[i]->units.items + builds[i]->units.count; unit++) {
+		FOR_EACH (unit, &builds[i]->units) {
 			if (report->style == STYLE_HUMAN) {
 				add_section_block(&out, builds[i], unit);
 				TRY(flush_text(&out, report->out));
@@ -129,8 +127,7 @@ struct osd_error *write_section_sizes(const struct build *const *builds, size_t 
 			}
 			out.length = 0;
 			add_unit_name(&out, builds[i], unit, "");
-			for (const struct section *section = unit->sections;
-			     section < unit->sections + unit->section_count; section++) {
+			FOR_EACH_OF (section, unit->sections, unit->section_count) {
 				grid_text(&grid, text_string(&out));
 				grid_text(&grid, section->name);
 				grid_figure(&grid, section->size);

@@ -15,7 +15,7 @@ static struct layout choose_layout(const struct diff *listings, size_t count, bo
 {
 	struct layout layout = { .has_file = is_csv && count > 1,
 				 .has_instances = listings->options.by == BY_TEMPLATE };
-	for (const struct diff *listing = listings; listing < listings + count; listing++) {
+	FOR_EACH_OF (listing, listings, count) {
 		bool wants_detail = listing->options.by <= BY_FUNCTION ||
 				    !listing->totals[METRIC_BYTES].is_known;
 		for (enum metric metric = METRIC_BYTES; metric < METRIC_COUNT; metric++)
@@ -116,7 +116,7 @@ struct osd_error *write_size_rows(const struct diff *listings, size_t count,
 	AUTO(grid_free) struct grid grid = { .style = STYLE_CSV };
 	struct layout layout = choose_layout(listings, count, true);
 	add_columns(&grid, &layout);
-	for (const struct diff *listing = listings; listing < listings + count; listing++)
+	FOR_EACH_OF (listing, listings, count)
 		for (size_t i = 0; i < listing->pairs.count; i++)
 			add_row(&grid, &layout, listing, listing->pairs.items[i].rows[NEW]);
 	return grid_write(&grid, report);
@@ -142,8 +142,7 @@ static void put_build(struct json_stream *stream, const struct diff *listing)
 			 row_json(stream, listing->builds[NEW], listing->pairs.items[i].rows[NEW]));
 	json_close(stream, ']');
 	json_open(stream, "Regions", '[');
-	for (const struct region *region = build->regions.items;
-	     region < build->regions.items + build->regions.count; region++) {
+	FOR_EACH (region, &build->regions) {
 		json_t *object = json_object();
 		json_set(stream, object, "Name", json_text(stream, region->name));
 		json_set(stream, object, "Used", json_figure(region->used));

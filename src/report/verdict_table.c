@@ -153,8 +153,7 @@ static struct osd_error *write_comment(const struct verdict *verdict, const stru
 	start_table(&details, verdict, STYLE_MARKDOWN);
 	// Broken rules come first, so that they are never the ones to be cut.
 	for (int result = RESULT_FAIL; result >= RESULT_PASS; result--) {
-		for (const struct outcome *outcome = verdict->outcomes.items;
-		     outcome < verdict->outcomes.items + verdict->outcomes.count; outcome++) {
+		FOR_EACH (outcome, &verdict->outcomes) {
 			if (outcome->result != (enum result)result)
 				continue;
 			add_rule(&rules, outcome);

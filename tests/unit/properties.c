@@ -108,8 +108,7 @@ static void make_diff(struct build *old, struct build *new, enum grouping by, st
 static uint64_t digest(const struct diff *diff, enum side first, bool with_names)
 {
 	uint64_t sum = 0;
-	for (const struct pair *pair = diff->pairs.items;
-	     pair < diff->pairs.items + diff->pairs.count; pair++) {
+	FOR_EACH (pair, &diff->pairs) {
 		uint64_t hash = hash_string(0, with_names ? pair->name : NULL);
 		for (enum metric metric = METRIC_BYTES; metric <= METRIC_STACK; metric++)
 			hash = hash_mix(hash_mix(hash, row_metric(pair->rows[first], metric)),
@@ -183,8 +182,7 @@ static void a_snapshot_equals_its_binary(void **state)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		AUTO(build_free)
-		struct build old = { 0 },
-			     new = { 0 }, saved_old = { 0 }, saved_new = { 0 };
+		struct build old = { 0 }, new = { 0 }, saved_old = { 0 }, saved_new = { 0 };
 		make_build(seed, &old);
 		make_build(seed + SEEDS, &new);
 		reload(&old, &saved_old);
