@@ -170,11 +170,6 @@ static void find_homes(struct joiner *joiner, const struct row *first, const str
 	}
 }
 
-static bool figures_agree(uint64_t a, uint64_t b)
-{
-	return a == UNKNOWN || b == UNKNOWN || a == b;
-}
-
 // Whether the code's row is what this compilation should have made, whatever its figures.
 static bool is_same_target(const struct joiner *joiner, const struct row *row,
 			   const struct row *code)
@@ -184,14 +179,15 @@ static bool is_same_target(const struct joiner *joiner, const struct row *row,
 		architecture_of(joiner->build, row) == architecture_of(joiner->build, code));
 }
 
-// nvlink reports on a kernel with all that it calls, and gives no spills. AMDGPU's note counts the
-// accumulation registers too.
+// nvlink's reports, which have no spills, are on a kernel with all that it calls. Linking may raise
+// a kernel's registers to those of a callee, and AMDGPU's note adds the accumulation registers.
 static bool contradicts(const struct joiner *joiner, const struct row *row, const struct row *code)
 {
-	return is_same_target(joiner, row, code) && row->gpu->spills != UNKNOWN &&
-	       (!figures_agree(row->stack, code->stack) ||
-		(row->gpu->spill_unit == SPILL_BYTES &&
-		 !figures_agree(row->gpu->registers, code->gpu->registers)));
+	if (!is_same_target(joiner, row, code) || row->gpu->spills == UNKNOWN)
+		return false;
+	return (row->stack != UNKNOWN && code->stack != UNKNOWN && row->stack != code->stack) ||
+	       (row->gpu->registers != UNKNOWN && code->gpu->registers < row->gpu->registers) ||
+	       (!row->gpu->spills && code->gpu->spills && code->gpu->spills != UNKNOWN);
 }
 
 typedef bool match_test(const struct joiner *, const struct row *row, const struct row *code);

@@ -2,6 +2,17 @@
 
 #include "base/cursor.h"
 
+// The bytes that an instruction of Volta or later takes from the stack pointer, R1; usually 0.
+static uint64_t stack_taken(const uint8_t *instruction)
+{
+	const uint64_t iadd3_to_r1 = 0x01017810, viadd_to_r1 = 0x01017836;
+	uint64_t operation = load_integer(instruction, 4, false);
+	int64_t constant = sign_extend(load_integer(instruction + 4, 4, false), 32);
+	return (operation == iadd3_to_r1 || operation == viadd_to_r1) && constant < 0
+		       ? (uint64_t)-constant
+		       : 0;
+}
+
 // From Volta on an instruction has 16 bytes, with the opcode in its low 12 bits.
 static void measure_volta(const struct isa *isa, const struct code *functions, size_t count,
 			  struct code_figures *figures)
@@ -11,10 +22,13 @@ static void measure_volta(const struct isa *isa, const struct code *functions, s
 	(void)isa;
 	for (size_t i = 0; i < count; i++) {
 		const uint8_t *bytes = functions[i].section->bytes + functions[i].offset;
-		figures[i] = (struct code_figures){ 0 };
-		for (size_t at = 0; at + width <= functions[i].size; at += width)
-			figures[i].instructions +=
-				(load_integer(bytes + at, 2, false) & 0xfff) != no_op;
+		struct code_figures found = { .has_frame = true };
+		for (size_t at = 0; at + width <= functions[i].size; at += width) {
+			found.instructions += (load_integer(bytes + at, 2, false) & 0xfff) != no_op;
+			if (!found.frame)
+				found.frame = stack_taken(bytes + at);
+		}
+		figures[i] = found;
 	}
 }
 

@@ -1,4 +1,4 @@
-// NVIDIA's machine code. Only instructions are counted: a cubin states its frames itself.
+// NVIDIA's machine code. Frames are read from Volta on.
 #pragma once
 
 #include "isa/isa.h"

@@ -80,3 +80,16 @@ bool nvcc_without_file_ids(struct span name, struct text *out)
 		text_add_span(out, name);
 	return changed;
 }
+
+void nvcc_hide_namespace(struct text *text, size_t start)
+{
+	size_t kept = start;
+	for (struct span rest = span_after(text_span(text), start); rest.length;) {
+		bool starts_name = kept == start || strchr(" <(&", text->chars[kept - 1]);
+		if (starts_name && span_eat(&rest, "_INTERNAL::"))
+			continue;
+		text->chars[kept++] = rest.start[0];
+		rest = span_after(rest, 1);
+	}
+	text->length = kept;
+}

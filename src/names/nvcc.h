@@ -11,3 +11,6 @@ struct span nvcc_without_static_prefix(struct span name);
 // Appends a mangled name with the namespaces that hold a hash of the file's path made plain.
 // False, with nothing appended, if it has none.
 bool nvcc_without_file_ids(struct span name, struct text *out);
+// Removes nvcc's own namespace for static functions from such a name once it has been demangled,
+// which is the text from start on.
+void nvcc_hide_namespace(struct text *text, size_t start);

@@ -23,9 +23,9 @@ void add_spills_summary(const struct spill_ranking *ranking, struct text *out)
 		counts[ranking->entries.items[i].state]++;
 	text_printf(out, "%zu GPU function%s", total, total == 1 ? "" : "s");
 	if (counts[STATE_SPILLS])
-		text_printf(out, ": %zu with spills", counts[STATE_SPILLS]);
+		text_printf(out, ", %zu with spills", counts[STATE_SPILLS]);
 	else if (total && !counts[STATE_UNKNOWN])
-		text_add(out, ": no spills");
+		text_add(out, ", none with spills");
 	if (counts[STATE_SAVES_REGISTERS])
 		text_printf(out, ", %zu with saved registers only", counts[STATE_SAVES_REGISTERS]);
 	if (counts[STATE_UNKNOWN])

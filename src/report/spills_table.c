@@ -26,7 +26,7 @@ enum figure {
 struct spills_table {
 	struct grid grid;
 	const struct build *build;
-	bool has_figure[FIGURES], has_architecture;
+	bool is_from_log, has_figure[FIGURES], has_architecture;
 	struct text line;
 };
 
@@ -133,7 +133,9 @@ static void add_remarks(struct spills_table *table, const struct spill_entry *en
 		demangle(span_of(entry->link->kernel), line);
 		text_add(line, "]");
 	}
-	if (has_twin && (unit->path || unit->member))
+	// In a log, a report with no spills is the linker's.
+	bool is_linkers = table->is_from_log && entry->row->gpu->spills == UNKNOWN;
+	if ((has_twin || is_linkers) && (unit->path || unit->member))
 		text_printf(line, " (%s)", unit->path ? unit->path : unit->member);
 	if (entry->copies > 1)
 		text_printf(line, " (%zu copies)", entry->copies);
@@ -195,7 +197,9 @@ static void add_group(struct spills_table *table, const struct spill_entry *firs
 		add_remarks(table, entry, has_twins);
 		unsigned indent = has_heading ? INDENT : 0;
 		end_row(table, unit_of(table->build, entry->row)->processor, indent);
-		add_sites(table, entry->row->gpu, indent + INDENT);
+		// A body that was inlined into its wrapper has the same lines again.
+		if (entry == first || has_twins || !has_heading)
+			add_sites(table, entry->row->gpu, indent + INDENT);
 	}
 }
 
@@ -203,7 +207,9 @@ struct osd_error *write_spills_table(const struct spill_ranking *ranking,
 				     const struct report *report)
 {
 	AUTO(spills_table_free)
-	struct spills_table table = { .grid.style = report->style, .build = ranking->build };
+	struct spills_table table = { .grid.style = report->style,
+				      .build = ranking->build,
+				      .is_from_log = ranking->join->subject == SOURCE_LOG };
 	const struct spill_entry *entries = ranking->entries.items;
 	add_columns(&table, ranking);
 	for (size_t first = 0, end = 0; first < ranking->listed; first = end) {

@@ -37,12 +37,14 @@ static struct osd_error *read_place(struct build *build, struct row *row, struct
 	if (!span_eat_suffix(&prefix, ":") || !take_last_number(&prefix, &column) ||
 	    !take_last_number(&prefix, &line) || !line || line > UINT32_MAX)
 		return NULL;
-	const char *blank = memrchr(prefix.start, ' ', prefix.length);
+	// What comes before a blank, or MSBuild's "3>", is the log's own prefix.
+	const char *path = span_end(prefix);
+	while (path > prefix.start && path[-1] != ' ' && path[-1] != '\t' && path[-1] != '>')
+		path--;
 	struct origin *origin = build_origin_of(build, row);
 	TRY_ALLOC(origin);
 	origin->place.line = (uint32_t)line;
-	TRY_ALLOC(origin->place.file = keep_source_path(
-			  build, blank ? span_between(blank + 1, span_end(prefix)) : prefix));
+	TRY_ALLOC(origin->place.file = keep_source_path(build, span_between(path, span_end(prefix))));
 	return NULL;
 }
 
@@ -98,6 +100,9 @@ struct osd_error *read_amdgpu_remarks(const struct input *input, struct build *b
 	for (struct span line; next_log_line(&log, &line);) {
 		if (!span_find(line, "remark:") && !span_find(line, "kernel-resource-usage"))
 			continue;
+		// A log that was cut off may end inside a number.
+		if (!log.lines.rest.length && is_digit((char)input->bytes[input->size - 1]))
+			break;
 		if (span_ends_with(line, "Function Name:"))
 			line = unwrapped_log_line(&log);
 		if (span_find(line, NAME_PHRASE))

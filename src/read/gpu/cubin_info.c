@@ -120,9 +120,14 @@ static void read_function_figure(const struct cubin_info *info, struct attribute
 	GElf_Sym symbol;
 	struct row *row = function_of(info, cursor_integer(&attribute.payload, 4), &symbol);
 	uint64_t figure = cursor_integer(&attribute.payload, 4);
-	if (row && !attribute.payload.overrun)
-		*(attribute.id == ATTRIBUTE_REGISTERS ? &row->gpu->registers : &row->stack) =
-			figure;
+	if (!row || attribute.payload.overrun)
+		return;
+	// From sm_90 on, the frame stated for a function inside a kernel is the kernel's.
+	bool prologue_is_better = symbol.st_value && row->stack != UNKNOWN;
+	if (attribute.id == ATTRIBUTE_REGISTERS)
+		row->gpu->registers = figure;
+	else if (!prologue_is_better)
+		row->stack = figure;
 }
 
 static struct osd_error *read_attributes(struct cubin_info *info, size_t index)
