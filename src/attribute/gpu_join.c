@@ -57,8 +57,7 @@ static void classify_units(const struct build *build, struct gpu_join *join)
 								       : SOURCE_PTX;
 	}
 	join->subject = SOURCE_PTX;
-	for (const struct row *row = build->rows.items; row < build->rows.items + build->rows.count;
-	     row++) {
+	FOR_EACH (row, &build->rows) {
 		if (!row->gpu)
 			continue;
 		// Neither a log nor PTX has bytes, but only a log has figures.

@@ -70,8 +70,7 @@ static struct osd_error *name_image(const struct embedding *embedding,
 	} else if (embedding->has_several_sources) {
 		TRY(name_after_kernel(part, 0, part->rows.count, &source));
 	}
-	for (struct unit *unit = part->units.items; unit < part->units.items + part->units.count;
-	     unit++)
+	FOR_EACH (unit, &part->units)
 		TRY_ALLOC(unit->member = arena_printf(&part->arena, "%s%s%s", source ? source : "",
 						      source ? ":" : "", unit->processor));
 	return NULL;
