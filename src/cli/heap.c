@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "base/common.h"
 
@@ -14,6 +15,11 @@ enum {
 void prepare_heap(void)
 {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+	// Under a cap on memory, address space is too dear to be set aside.
+	struct rlimit space, data;
+	if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data) ||
+	    space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY)
+		return;
 	// All threads share one heap, in which freed memory stays for reuse.
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);

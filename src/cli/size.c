@@ -66,13 +66,19 @@ static struct osd_error *make_listings(const struct options *options, struct siz
 	return NULL;
 }
 
+static bool asks_for_rows(const struct options *options)
+{
+	return options->style == STYLE_JSON || has_option(options, OPTION_BY) ||
+	       has_option(options, OPTION_ROWS) || has_option(options, OPTION_ONLY);
+}
+
+// Remarks and logs have nothing for GNU's tables.
 static bool wants_rows(const struct options *options, const struct sizing *sizing)
 {
 	for (size_t i = 0; i < sizing->listed.count; i++)
 		if (build_metric(sizing->listed.items[i], METRIC_BYTES, NULL) == UNKNOWN)
 			return true;
-	return options->style == STYLE_JSON || has_option(options, OPTION_BY) ||
-	       has_option(options, OPTION_ROWS) || has_option(options, OPTION_ONLY);
+	return asks_for_rows(options);
 }
 
 static struct osd_error *run_size(const struct options *options, const struct report *report,
@@ -93,6 +99,7 @@ static struct osd_error *run_size(const struct options *options, const struct re
 	reading.device_is_optional = true;
 	if (reading.device)
 		TRY(load_builds(options, &reading, &sizing.devices));
+	reading.sizes_only = !asks_for_rows(options) && !reading.device;
 	reading.device = false;
 	TRY(load_builds(options, &reading, &sizing.inputs));
 	TRY(list_builds(&sizing));

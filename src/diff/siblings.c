@@ -75,8 +75,10 @@ static uint64_t signature_of(const struct sibling *sibling, unsigned pass, bool 
 				row_metric(row, METRIC_REGISTERS));
 		hash = hash_mix(hash, compares_bytes ? row->bytes : 0);
 	}
-	return (pass & CONTENT) == CONTENT && compares_bytes ? hash_mix(hash, row->fingerprint)
-							     : hash;
+	// PTX has fingerprints but no bytes.
+	bool compares_code = compares_bytes || (row->gpu && row->bytes == UNKNOWN);
+	return (pass & CONTENT) == CONTENT && compares_code ? hash_mix(hash, row->fingerprint)
+							    : hash;
 }
 
 struct run {

@@ -109,6 +109,26 @@ static struct name_key cplusplus_key(struct span name, struct text *scratch)
 	return key_of_text(text_span(scratch), true);
 }
 
+// The host's data for a kernel, such as ".__omp_offloading_fe00_51_f_l5.region_id", has the
+// kernel's name in the middle of its own. False for any other name.
+static bool offload_data_key(struct span name, struct name_key *key)
+{
+	const char *kernel =
+		span_starts_with(name, ".") ? span_find(name, "__omp_offloading_") : NULL;
+	struct span rest = span_between(kernel ? kernel : span_end(name), span_end(name));
+	if (!span_eat(&rest, "__omp_offloading_"))
+		return false;
+	span_split(&rest, '_'); // the device
+	span_split(&rest, '_'); // the inode
+	span_eat_suffix(&rest, ".region_id");
+	while (rest.length && is_digit(span_end(rest)[-1]))
+		rest.length--;
+	key->exact = key->look = hash_bytes(
+		hash_bytes(0, name.start, (size_t)(kernel - name.start)), rest.start, rest.length);
+	key->numbered = true;
+	return true;
+}
+
 struct name_key base_key(struct span base, struct text *scratch)
 {
 	base = nvcc_without_static_prefix(base);
@@ -123,6 +143,8 @@ struct name_key base_key(struct span base, struct text *scratch)
 	}
 	if (span_starts_with(base, "_Z"))
 		return cplusplus_key(base, scratch);
+	if (offload_data_key(base, &key))
+		return key;
 	// The Linux kernel's macros end these names with a counter.
 	if (span_starts_with(base, "__UNIQUE_ID_") || span_starts_with(base, "__BTF_ID__")) {
 		while (is_digit(span_end(base)[-1]))

@@ -236,10 +236,12 @@ static struct osd_error *read_symbols(struct reading *reading)
 		return damaged(reading, "the symbol table");
 	const char *file = NULL;
 	bool any_is_named = false;
+	uint64_t name_bytes = 0;
 	for (long i = 0; i < count; i++) {
 		const asymbol *symbol = reading->symbols[i];
 		if (!symbol->name || !symbol->section)
 			continue;
+		TRY(image_count_name(image, symbol->name, &name_bytes));
 		if (symbol->flags & BSF_FILE)
 			TRY_ALLOC(file = arena_strdup(&image->build->arena, symbol->name));
 		else if (!(symbol->flags & BSF_DEBUGGING))

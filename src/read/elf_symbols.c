@@ -22,6 +22,7 @@ struct reading {
 	const uint8_t *descriptor_bytes;
 	const char *current_file;
 	size_t file_count;
+	uint64_t name_bytes;
 	Elf_Data *versions;
 	struct table version_names; // a version's number leads to its offset in the strings
 };
@@ -199,6 +200,7 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index)
 			   : binding == STB_WEAK ? BINDING_WEAK
 						 : BINDING_GLOBAL,
 	};
+	TRY(image_count_name(&reading->source->image, symbol.name, &reading->name_bytes));
 	if (type == STT_FILE) {
 		reading->current_file = *symbol.name ? symbol.name : NULL;
 		reading->file_count++;

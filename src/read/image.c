@@ -39,15 +39,33 @@ static void make_up_addresses(struct image *image)
 	}
 }
 
+struct osd_error *image_count_name(const struct image *image, const char *name, uint64_t *total)
+{
+	size_t length = strnlen(name, LONGEST_NAME + 1);
+	*total += length;
+	if (length > LONGEST_NAME)
+		return failure(OSD_UNSUPPORTED, image->input->name,
+			       "a name is longer than 4 MiB: %.40s...", name);
+	if (*total / MOST_SHARING > image->input->size + LONGEST_NAME)
+		return failure(OSD_MALFORMED, image->input->name,
+			       "its names cover the same bytes many times over");
+	return NULL;
+}
+
 struct osd_error *image_lay_out(struct image *image)
 {
-	uint64_t total = 0;
+	uint64_t total = 0, stored = 0, name_bytes = 0;
 	for (size_t i = 0; i < image->sections.count; i++) {
 		struct image_section *section = &image->sections.items[i];
 		if (!fits_within(total, section->shown.size, LARGEST_FIGURE))
 			return failure(OSD_MALFORMED, image->input->name,
 				       "section %s is impossibly large", section->shown.name);
 		total += section->shown.size;
+		stored += section->bytes ? section->shown.size : 0;
+		if (stored / MOST_SHARING > image->input->size)
+			return failure(OSD_MALFORMED, image->input->name,
+				       "its sections cover the same bytes many times over");
+		TRY(image_count_name(image, section->shown.name, &name_bytes));
 		section->address = image->is_relocatable ? 0 : section->shown.address;
 	}
 	if (image->is_relocatable)

@@ -10,6 +10,13 @@
 #include "read/input.h"
 #include "read/read.h"
 
+// Sections may overlap in a file, and names may share their ends. Without a bound on that, the work
+// could grow with the square of the file's size.
+enum {
+	LONGEST_NAME = 4 << 20,
+	MOST_SHARING = 16
+};
+
 struct image_section {
 	struct section shown;
 	// Where code and debug information see it. In an object, where every section starts at 0,
@@ -65,6 +72,7 @@ struct image_piece {
 	enum code_kind code_kind : 8;
 	bool is_first : 1; // starts where the row's symbol does
 	bool is_decodable : 1;
+	bool is_untyped : 1; // it is taken for a function only because it lies among code
 };
 
 struct image {
@@ -103,6 +111,8 @@ struct image {
 
 void image_free(struct image *image);
 
+// Adds a name's length to a total, and refuses the image if either is past its limit.
+struct osd_error *image_count_name(const struct image *image, const char *name, uint64_t *total);
 // Gives the sections their addresses. To be called once they are all there.
 struct osd_error *image_lay_out(struct image *image);
 bool image_has_code(const struct image *image);

@@ -115,8 +115,10 @@ static void measure_batch(struct measuring *measuring, size_t begin, size_t end)
 		const struct image_piece *piece = &image->pieces.items[i];
 		if (!piece->is_decodable)
 			continue;
-		if (piece->is_first) {
-			struct row *row = &image->build->rows.items[piece->row];
+		struct row *row = &image->build->rows.items[piece->row];
+		if (piece->is_untyped && !found->instructions && piece->size == row->bytes) {
+			row->kind = ROW_DATA; // a table of vectors, or a marker before padding
+		} else if (piece->is_first) {
 			row->instructions = found->instructions;
 			row->stack = found->has_frame && found->frame <= LARGEST_FIGURE
 					     ? found->frame

@@ -20,11 +20,8 @@ static void collect(void *context, uint64_t offset, uint64_t target)
 	const struct image *image = collector->image;
 	struct image_link reference = { collector->section_address + offset,
 					target & ~image->mode_bits, NULL };
-	// Before linking, an instruction with a relocation holds no real address. On x86 the field
-	// follows the opcode; an instruction that has one is longer than four bytes.
-	if (image->is_relocatable &&
-	    image_link_in(image, reference.site,
-			  image->isa == &isa_x86_64 || image->isa == &isa_i386 ? 5 : 1))
+	// Before linking, an instruction with a relocation holds no real address.
+	if (image->is_relocatable && image_link_in(image, reference.site, 1))
 		return;
 	collector->failed |= !VECTOR_PUSH(collector->references, reference);
 }

@@ -188,7 +188,8 @@ static struct osd_error *scan_pieces(void *context, size_t begin, size_t end, un
 	AUTO_FREE reference_list references = { 0 };
 	for (const struct image_piece *piece = image->pieces.items + begin;
 	     piece < image->pieces.items + end; piece++) {
-		if (!piece->is_decodable)
+		if (!piece->is_decodable ||
+		    image->build->rows.items[piece->row].kind != ROW_FUNCTION)
 			continue;
 		TRY(image_references(image, piece, &references));
 		bool matters = false;

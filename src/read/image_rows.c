@@ -8,7 +8,7 @@ struct open_symbol {
 	uint64_t start, end;
 	uint32_t row;
 	enum code_kind code_kind;
-	bool is_undecodable;
+	bool is_undecodable, is_untyped;
 };
 
 // A pass over the symbols of one section after another, by rising offset.
@@ -46,6 +46,7 @@ static struct osd_error *advance(struct sweep *sweep, uint64_t end)
 			.section = sweep->section,
 			.row = owner->row,
 			.code_kind = owner->code_kind,
+			.is_untyped = owner->is_untyped,
 			.is_first = sweep->position == owner->start,
 			.is_decodable = row->kind == ROW_FUNCTION && !owner->is_undecodable &&
 					image->sections.items[sweep->section].bytes,
@@ -122,8 +123,10 @@ static struct osd_error *open_row(struct sweep *sweep, const struct image_symbol
 		TRY(list_aliases(image->build, names, count, &row));
 	struct open_symbol open = { names->offset,
 				    names->offset + MIN(size, section->shown.size - names->offset),
-				    (uint32_t)image->build->rows.count, names->code_kind,
-				    names->is_undecodable };
+				    (uint32_t)image->build->rows.count,
+				    names->code_kind,
+				    names->is_undecodable,
+				    names->kind == SYMBOL_UNTYPED };
 	TRY_ALLOC(VECTOR_PUSH(&sweep->open, open));
 	return build_add_row(image->build, row);
 }

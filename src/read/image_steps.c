@@ -4,7 +4,8 @@ struct osd_error *image_read(struct image *image)
 {
 	bool has_regions = false;
 	TRY(image_add_rows(image));
-	TRY(image_measure(image, &has_regions));
+	if (!image->options->sizes_only)
+		TRY(image_measure(image, &has_regions));
 	if (!image->isa && !image->is_gpu && image_has_code(image))
 		TRY(build_warn(image->build,
 			       "no decoder for %s: bytes only, and no instruction counts",

@@ -15,6 +15,7 @@ struct read_options {
 	bool device;		   // read the GPU code inside a host file, and not the host's own
 	bool device_is_optional;   // with device: a file with no GPU code is no error
 	bool in_directory;	   // the input is one file of many, and may have nothing to give
+	bool sizes_only;	   // code need not be decoded, nor regions traced
 	bool source_files;	   // look up each row's source_file in the debug information
 	// Debug files for stripped inputs, or directories that hold a .build-id tree. Of several
 	// that fit, the first is taken.

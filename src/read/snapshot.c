@@ -272,8 +272,8 @@ static bool rows_add_up(const struct build *build, size_t first_row, const struc
 {
 	uint64_t sums[SIZE_CLASSES] = { 0 };
 	bool has_sizes = unit->sizes[SIZE_TEXT] != UNKNOWN;
-	for (const struct row *row = build->rows.items + first_row;
-	     row < build->rows.items + build->rows.count; row++) {
+	for (size_t i = first_row; i < build->rows.count; i++) {
+		const struct row *row = &build->rows.items[i];
 		if (has_sizes != (row->bytes != UNKNOWN))
 			return false;
 		sums[row->size_class] = add_figures(sums[row->size_class], row->bytes);

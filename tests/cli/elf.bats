@@ -46,6 +46,12 @@ WORK='int work(int *p, int n) { int s = 0; while (n--) s += *p++ * n; return s; 
 	same "$(json '[.Builds[0].Rows[] | [.Name, .ByteSize]]' size a.o)" '[["first",7],["second",2]]'
 }
 
+@test "an untyped label before data in code is data" {
+	need arm-none-eabi-as
+	arm-none-eabi-as -o a.o <<<'.thumb; .globl vectors, reset; vectors: .word 1, 2, 3; reset: bx lr; bx lr'
+	same "$(json '[.Builds[0].Rows[] | [.Name, .Kind, .ByteSize, .InstCount]]' size a.o)" '[["vectors","data",12,null],["reset","function",4,2]]'
+}
+
 @test "same-named statics stay apart" {
 	build() {
 		echo "static char buf[$2]; char *uart(void) { return buf; }" >uart.c

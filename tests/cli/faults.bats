@@ -95,6 +95,13 @@ setup() {
 	done
 }
 
+@test "a name past the limit is refused, under a cap on memory too" {
+	{ printf '.data\n' && head -c 5000000 /dev/zero | tr '\0' x && printf ': .byte 0\n'; } | as -o long.o
+	refused 'long.o: a name is longer than 4 MiB' size long.o
+	[[ ${CFLAGS:-} != *sanitize* ]] || skip "a sanitizer needs much address space"
+	(ulimit -v 100000 && refused 'longer than 4 MiB' long.o a.o && osd a.o a.o)
+}
+
 @test "directories nested past the limit are refused" {
 	mkdir -p "$(printf 'd/%.0s' {1..70})"
 	refused 'more than 64 deep' size d
