@@ -1,5 +1,8 @@
-// Passing over other remarks must never change what libyaml alone would have concluded.
+// Passing over what is not needed must never change what libyaml alone would have concluded.
 #include "read/remarks/remarks.h"
+
+#include <stdio.h>
+
 #include "base/text.h"
 #include "unit.h"
 
@@ -15,19 +18,19 @@ static const char other_remark[] = "Pass:            inline\n"
 				   "    DebugLoc:        { File: b.c, Line: 1, Column: 0 }\n"
 				   "  - String:          \"\\n\\\"\"\n"
 				   "...\n";
-static const char count_remark[] = "--- !Analysis\n"
-				   "Pass:            asm-printer\n"
+static const char count_remark[] = "Pass:            asm-printer\n"
 				   "Name:            InstructionCount\n"
 				   "Function:        f\n"
 				   "Args:\n"
 				   "  - NumInstructions: '17'\n"
+				   "  - String:          ' instructions in function'\n"
 				   "...\n";
 
 // Gives the count that was read, or else where the fault is.
 static void read_outcome(const char *head, const char *body, struct text *outcome)
 {
 	AUTO(text_free) struct text file = { 0 };
-	text_printf(&file, "%s%s%s%s%s", head, other_remark, head, body, count_remark);
+	text_printf(&file, "%s%s%s%s%s%s", head, count_remark, head, body, head, other_remark);
 	struct input input = { (const uint8_t *)text_string(&file), file.length, "file", NULL,
 			       false };
 	AUTO(build_free) struct build build = { 0 };
@@ -46,8 +49,8 @@ static void passing_over_changes_nothing(void **state)
 	uint64_t seed = 1;
 	unsigned accepted = 0, rounds = 20000;
 	for (unsigned round = 0; round < rounds; round++) {
-		char body[sizeof(other_remark)];
-		memcpy(body, other_remark, sizeof(body));
+		char body[sizeof(other_remark)] = "";
+		snprintf(body, sizeof(body), "%s", round % 2 ? other_remark : count_remark);
 		for (unsigned edits = round % 3; edits; edits--) {
 			size_t at = next_random(&seed) % (strlen(body) - 1);
 			if (next_random(&seed) % 4)

@@ -111,9 +111,10 @@ static inline bool eat_field(struct span *text, const char *key, struct span *va
 	return !span_is(*value, "''") && !span_is(*value, "\"\"") && eat_line_end(text);
 }
 
-static bool eat_arguments(struct span *text)
+// *after_first becomes where the second argument starts, or would.
+static bool eat_arguments(struct span *text, const char **after_first)
 {
-	if (!eat_line_end(text) || !span_starts_with(*text, "  - "))
+	if (!eat_line_end(text))
 		return false;
 	while (span_eat(text, "  - ")) {
 		struct span key = take(text, is_word_character);
@@ -121,22 +122,30 @@ static bool eat_arguments(struct span *text)
 		    !eat_key(text, ":") || !eat_scalar(text) || !eat_line_end(text) ||
 		    !eat_any_location(text, "    DebugLoc:"))
 			return false;
+		*after_first = *after_first ? *after_first : text->start;
 	}
-	return true;
+	return *after_first;
 }
 
-// On failure, some of the text may have been taken.
-static bool eat_other_remark(struct span *text)
+// Gives the lines that are not needed. On failure, some of the text may have been taken.
+static bool eat_remark(struct span *text, struct span *idle)
 {
+	const char *start = text->start, *after_first = NULL;
 	struct span name, other;
-	return span_eat(text, "--- ") && is_remark_tag(take(text, is_visible)) &&
-	       eat_line_end(text) && eat_field(text, "Pass:", &other) &&
-	       eat_field(text, "Name:", &name) && !span_find(name, COUNT_REMARK) &&
-	       !span_find(name, STACK_REMARK) && eat_any_location(text, "DebugLoc:") &&
-	       eat_field(text, "Function:", &other) &&
-	       (!span_starts_with(*text, "Hotness:") || eat_field(text, "Hotness:", &other)) &&
-	       (!span_eat(text, "Args:") || eat_arguments(text)) && span_eat(text, "...") &&
-	       eat_line_end(text);
+	bool is_regular =
+		span_eat(text, "--- ") && is_remark_tag(take(text, is_visible)) &&
+		eat_line_end(text) && eat_field(text, "Pass:", &other) &&
+		eat_field(text, "Name:", &name) && eat_any_location(text, "DebugLoc:") &&
+		eat_field(text, "Function:", &other) &&
+		(!span_starts_with(*text, "Hotness:") || eat_field(text, "Hotness:", &other)) &&
+		(!span_eat(text, "Args:") || eat_arguments(text, &after_first));
+	const char *end_marker = text->start;
+	if (!is_regular || !span_eat(text, "...") || !eat_line_end(text))
+		return false;
+	*idle = span_find(name, COUNT_REMARK) || span_find(name, STACK_REMARK)
+			? span_between(after_first ? after_first : end_marker, end_marker)
+			: span_between(start, text->start);
+	return true;
 }
 
 static void plan_piece(struct yaml_feed *feed)
@@ -144,12 +153,8 @@ static void plan_piece(struct yaml_feed *feed)
 	const char *start = (const char *)feed->input->bytes;
 	const struct span rest = span_between(start + feed->offset, start + feed->input->size);
 	struct span text = rest;
-	if (!feed->is_inside && eat_other_remark(&text)) {
-		for (struct span remark = span_between(rest.start, text.start); remark.length;
-		     span_split(&remark, '\n'))
-			feed->lines_owed++;
-		feed->dropped += rest.length - text.length - feed->lines_owed;
-		feed->offset = feed->piece_end = (size_t)(text.start - start);
+	if (!feed->is_inside && eat_remark(&text, &feed->idle)) {
+		feed->piece_end = (size_t)(text.start - start);
 		return;
 	}
 	struct span piece = { rest.start, MIN(rest.length, LONGEST_PIECE) };
@@ -162,17 +167,21 @@ static void plan_piece(struct yaml_feed *feed)
 int yaml_feed_read(void *context, unsigned char *buffer, size_t size, size_t *given)
 {
 	struct yaml_feed *feed = context;
-	if (!feed->lines_owed && feed->offset == feed->piece_end)
+	if (feed->offset == feed->piece_end)
 		plan_piece(feed);
-	if (feed->lines_owed) {
-		*given = MIN(size, feed->lines_owed);
-		memset(buffer, '\n', *given);
-		feed->lines_owed -= *given;
+	const char *next = (const char *)feed->input->bytes + feed->offset;
+	size_t taken;
+	if (feed->idle.length && feed->idle.start == next) {
+		for (*given = 0; *given < size && feed->idle.length; span_split(&feed->idle, '\n'))
+			buffer[(*given)++] = '\n';
+		taken = (size_t)(feed->idle.start - next);
 	} else {
-		*given = MIN(size, feed->piece_end - feed->offset);
-		memcpy(buffer, feed->input->bytes + feed->offset, *given);
-		feed->offset += *given;
+		taken = *given = MIN(size, feed->idle.length ? (size_t)(feed->idle.start - next)
+							     : feed->piece_end - feed->offset);
+		memcpy(buffer, next, taken);
 	}
+	feed->offset += taken;
+	feed->dropped += taken - *given;
 	release_behind(feed->input, feed->offset, &feed->released);
 	return 1;
 }
