@@ -101,7 +101,7 @@ static struct osd_error *open_sources(const struct options *options, struct sour
 	sources->count = count;
 	TRY(open_source(options, sources, 0, subject));
 	for (size_t i = 1; i < count; i++) {
-		enum subject other;
+		enum subject other = SUBJECT_BUILDS;
 		TRY(open_source(options, sources, i, &other));
 		if (other != *subject)
 			return failure(OSD_UNSUPPORTED, options->operands.items[i],
@@ -180,7 +180,7 @@ static struct osd_error *run_compare(const struct options *options, const struct
 	AUTO(comparison_free)
 	struct comparison comparison = { .inputs = options->operands.items,
 					 .input_count = options->operands.count };
-	enum subject subject;
+	enum subject subject = SUBJECT_BUILDS;
 	TRY(open_sources(options, &sources, &subject));
 	if (subject <= SUBJECT_FUNCTION)
 		TRY(load_sources(options, &sources));

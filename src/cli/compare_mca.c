@@ -149,6 +149,7 @@ static int closeness(const struct row *row, const char *name, const char *patter
 	return !(row->origin && row->origin->role) && row_matches(row, pattern);
 }
 
+// Leaves *found as it is if no function fits.
 static struct osd_error *find_function(const struct build *build, const char *name,
 				       const struct row **found)
 {
@@ -174,9 +175,7 @@ static struct osd_error *find_function(const struct build *build, const char *na
 		return failure(OSD_MALFORMED, build->path,
 			       "'%s' could be any of %zu functions: %s%s", name, count,
 			       text_string(&choices), count > MOST_CHOICES ? ", ..." : "");
-	return count ? NULL
-		     : failure(OSD_MALFORMED, build->path, "has no function '%s'%s", name,
-			       build->stripped ? "; it is stripped" : "; was it inlined?");
+	return NULL;
 }
 
 // A function in a file.
@@ -265,6 +264,9 @@ struct osd_error *estimate_function(const struct options *options, const char *p
 	const char *name = option_value(options, OPTION_MCA), *triple = NULL;
 	TRY(name_rows(build, NULL, &(struct naming_options){ .threads = options->threads }));
 	TRY(find_function(build, name, &row));
+	if (!row)
+		return failure(OSD_MALFORMED, build->path, "has no function '%s'%s", name,
+			       build->stripped ? "; it is stripped" : "; was it inlined?");
 	AUTO(text_free) struct text assembly = { 0 };
 	TRY(disassemble(options, &(struct subject){ path, build->path, row }, &assembly, &triple));
 	if (has_option(options, OPTION_MTRIPLE))

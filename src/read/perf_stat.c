@@ -97,6 +97,9 @@ static bool parse_fields(struct span line, char separator, struct count *count)
 
 static bool parse_count(struct span line, struct count *count)
 {
+	// With CR alone between lines, only the first count would be seen.
+	if (span_find(span_trim(line), "\r"))
+		return false;
 	// A CI log puts a time and a space before each line.
 	struct span rest = line, first = span_word(&rest);
 	if (span_find(first, ":") && !span_find(first, ",") && !span_find(first, ";"))

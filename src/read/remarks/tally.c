@@ -34,7 +34,7 @@ static bool parse_count(struct span text, uint64_t *count)
 	return span_eat_number(&text, base, count) && !text.length && *count <= LARGEST_COUNT;
 }
 
-static struct osd_error *find_row(struct tally *tally, struct span function, struct row **row)
+static struct osd_error *find_row(struct tally *tally, struct span function, size_t *row)
 {
 	struct build *build = tally->build;
 	uint32_t *index =
@@ -46,7 +46,7 @@ static struct osd_error *find_row(struct tally *tally, struct span function, str
 		TRY(build_add_row(build, blank_row(ROW_FUNCTION, symbol)));
 		*index = (uint32_t)build->rows.count - 1;
 	}
-	*row = &build->rows.items[*index];
+	*row = *index;
 	return NULL;
 }
 
@@ -85,8 +85,9 @@ struct osd_error *tally_remark(struct tally *tally, const char *file, const stru
 		return refuse(file, remark,
 			      is_count ? "a number of instructions" : "a number of stack bytes",
 			      remark->value);
-	struct row *row;
-	TRY(find_row(tally, remark->function, &row));
+	size_t index = 0;
+	TRY(find_row(tally, remark->function, &index));
+	struct row *row = &tally->build->rows.items[index];
 	*(is_count ? &row->instructions : &row->stack) = figure;
 	tally->has_counts |= is_count;
 	return place_row(tally, row, remark);
