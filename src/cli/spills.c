@@ -9,6 +9,28 @@ enum {
 	DEFAULT_LENGTH = 30
 };
 
+// Among many objects, as from a wildcard, some may be for the host alone.
+static struct osd_error *check_for_gpu_code(const struct builds *inputs)
+{
+	const char *first_path = NULL;
+	size_t count = 0;
+	FOR_EACH (input, inputs)
+		if (!has_gpu_code(input) && !count++)
+			first_path = input->path;
+	progress_end();
+	if (count == inputs->count) {
+		show_warnings(inputs);
+		return failure(OSD_UNSUPPORTED, first_path,
+			       "has no GPU machine code, PTX or log of ptxas -v%s",
+			       count > 1 ? ", nor has any other input" : "");
+	}
+	if (count == 1)
+		warn(first_path, "has no GPU code, and is left out");
+	else if (count)
+		warn(first_path, "this and %zu more have no GPU code, and are left out", count - 1);
+	return NULL;
+}
+
 static void warn_of_other_builds(const struct build *build, const struct gpu_join *join)
 {
 	size_t contradicted = 0, found = 0, in_code = 0;
@@ -51,14 +73,10 @@ static struct osd_error *run_spills(const struct options *options, const struct 
 	AUTO(build_free) struct build whole = { 0 };
 	struct read_options reading = reading_for(options);
 	reading.device = true;
-	// Among many objects, as from a wildcard, some may be for the host alone.
 	reading.device_is_optional = true;
 	TRY(load_builds(options, &reading, &inputs));
+	TRY(check_for_gpu_code(&inputs));
 	TRY(absorb_builds(&inputs, &whole));
-	if (!has_gpu_code(&whole))
-		return failure(OSD_UNSUPPORTED, options->operands.items[0],
-			       "has no GPU machine code, PTX or log of ptxas -v%s",
-			       options->operands.count > 1 ? ", nor has any other input" : "");
 	struct gpu_join join;
 	TRY(join_inputs(&whole, options->threads, &join));
 	warn_of_other_builds(&whole, &join);

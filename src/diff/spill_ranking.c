@@ -81,10 +81,18 @@ static int compare_figures(uint64_t a, uint64_t b)
 	return COMPARE(b + 1, a + 1);
 }
 
+static bool has_no_figure(const struct spill_entry *entry)
+{
+	return entry->state == STATE_UNKNOWN && entry->row->stack == UNKNOWN &&
+	       entry->row->gpu->registers == UNKNOWN;
+}
+
 static int compare_badness(const struct spill_entry *a, const struct spill_entry *b)
 {
 	const struct gpu_figures *a_gpu = a->row->gpu, *b_gpu = b->row->gpu;
-	int order = COMPARE(a->state, b->state);
+	int order = COMPARE(has_no_figure(a), has_no_figure(b));
+	if (!order)
+		order = COMPARE(a->state, b->state);
 	if (!order && a->state == STATE_SPILLS)
 		order = COMPARE(a_gpu->spill_unit, b_gpu->spill_unit);
 	if (!order)
@@ -113,9 +121,8 @@ static struct osd_error *sort_by_group(struct spill_ranking *ranking)
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t *group = table_insert(&groups, entries[i].group);
 		TRY_ALLOC(group);
-		if (*group == NO_INDEX)
-			worst[ *group = i] = entries[i];
-		else if (compare_badness(&entries[i], &worst[*group]) < 0)
+		*group = MIN(*group, i);
+		if (!worst[*group].row || compare_badness(&entries[i], &worst[*group]) < 0)
 			worst[*group] = entries[i];
 		entries[i].worst = &worst[*group];
 	}

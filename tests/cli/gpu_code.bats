@@ -63,6 +63,16 @@ load gpu
 	done
 }
 
+@test "Clang 14's images are found by section in an object, and by symbol in a program" {
+	host_object object.o '"__CLANG_OFFLOAD_BUNDLE__openmp-nvptx64-nvidia-cuda"' "$GPU/relax.cubin"
+	printf '.section .rodata\n.byte 1\n%s: .incbin "%s"\n.size %s, . - %s\n' \
+		.omp_offloading.device_image "$GPU/relax.cubin" .omp_offloading.device_image{,} >image.s
+	gcc -shared -nostdlib image.s -o program.so
+	for file in object.o program.so; do
+		same "$(json '[.Rows[].Name]' spills "$file")" "$(json '[.Rows[].Name]' spills "$GPU/relax.cubin")"
+	done
+}
+
 @test "embedded PTX is read only where there is no machine code" {
 	same "$(spill _Z7indexedPii .Source.Line "$GPU/ptx.fatbin")" "$(line_of kernels.cu 'void indexed')"
 	host_object both.o .nv_fatbin "$GPU"/{ptx,plain}.fatbin

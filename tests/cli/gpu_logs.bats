@@ -28,6 +28,7 @@ load gpu
 			'/Compiling\|Function Name/i [3/9] Building CUDA object k.cu.o' G; do
 			same "$(sed "$edit" "$GPU/$log.log" | json . spills -)" "$wanted"
 		done
+		same "$(tr '\n' '\r' <"$GPU/$log.log" | json . spills -)" "$wanted"
 	done
 }
 
@@ -81,6 +82,7 @@ load gpu
 	same "$(spill crowded "$figures" "$GPU/crowded.log")" "$(spill crowded "$figures" "$GPU/crowded.hsaco")"
 	same "$(spill crowded .SpilledRegisters "$GPU/crowded.log")" "$(sed -n 's/.*VGPRs Spill: \([0-9]*\).*/\1/p' "$GPU/crowded.log" | head -1)"
 	same "$(spill crowded '[.Arch, .Source.Line]' "$GPU/crowded.hsaco")" "[\"gfx900\",$(line_of crowded.cl 'void crowded')]"
+	same "$(json '[.Rows[].Symbol]' spills "$GPU/crowded.hsaco")" '["crowded","roomy","twice"]'
 	osd gate --rule 'symbol * spills <= +0' "$GPU/crowded.hsaco" "$GPU/crowded.hsaco"
 }
 

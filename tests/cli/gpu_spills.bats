@@ -66,6 +66,7 @@ load gpu
 @test "saved registers are told from spills, and rank below them" {
 	same "$(json '[.Rows[] | select(.Spills > 0) | [(.Symbol | test("paths")), .SavedRegistersOnly]]' spills "$GPU"/kernels.{log,cubin})" \
 		'[[false,false],[true,true],[true,true]]'
+	contains "$(osd spills "$GPU"/kernels.{log,cubin})" '  (anonymous namespace)::paths(int) at kernels.cu:'
 	contains "$(osd spills "$GPU"/kernels.{log,cubin})" '[in walk(int*)]: saved registers only'
 	lacks "$(osd spills "$GPU/kernels.log")" 'saved registers only'
 }
@@ -91,6 +92,7 @@ load gpu
 	cp "$GPU/src/relax.cpp" tree
 	same "$(json . spills "$GPU/relax.log" tree)" "$(json . spills "$GPU"/relax.{log,cubin})"
 	same "$(json . spills "$GPU/relax.log" tree/main.o tree/lib.a)" "$(json . spills "$GPU"/relax.{log,cubin})"
+	contains "$(osd spills "$GPU/relax.log" tree/main.o 2>&1)" 'main.o: has no GPU code'
 	contains "$(osd spills tree)" '__omp_outlined__2_wrapper (2 copies)'
 }
 

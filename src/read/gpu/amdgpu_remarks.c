@@ -44,7 +44,8 @@ static struct osd_error *read_place(struct build *build, struct row *row, struct
 	struct origin *origin = build_origin_of(build, row);
 	TRY_ALLOC(origin);
 	origin->place.line = (uint32_t)line;
-	TRY_ALLOC(origin->place.file = keep_source_path(build, span_between(path, span_end(prefix))));
+	TRY_ALLOC(origin->place.file =
+			  keep_source_path(build, span_between(path, span_end(prefix))));
 	return NULL;
 }
 
@@ -95,13 +96,13 @@ static void read_figure(struct span line, struct kernel_report *report)
 struct osd_error *read_amdgpu_remarks(const struct input *input, struct build *build)
 {
 	AUTO(log_lines_free)
-	struct log_lines log = { .lines = lines_of(input->bytes, input->size) };
+	struct log_lines log = log_lines_of(input);
 	struct kernel_report report = { 0 };
 	for (struct span line; next_log_line(&log, &line);) {
 		if (!span_find(line, "remark:") && !span_find(line, "kernel-resource-usage"))
 			continue;
 		// A log that was cut off may end inside a number.
-		if (!log.lines.rest.length && is_digit((char)input->bytes[input->size - 1]))
+		if (!log.rest.length && is_digit((char)input->bytes[input->size - 1]))
 			break;
 		if (span_ends_with(line, "Function Name:"))
 			line = unwrapped_log_line(&log);

@@ -14,6 +14,10 @@ enum {
 	SECOND_LAYOUT_SPECIFIC = 0x8
 };
 
+enum {
+	MOST_NAME_SHARING = 16
+};
+
 static struct osd_error *choose_processor(struct elf_file *file)
 {
 	uint32_t flags = file->header.e_flags;
@@ -40,6 +44,20 @@ static struct span pooled_name(const char *name)
 			return (struct span){ name, length + strcspn(name + length, ".") };
 	}
 	return span_of(name);
+}
+
+// Names are copied one by one, so many that share one long string could fill the memory.
+static struct osd_error *check_names(const struct image *image)
+{
+	const uint64_t limit = (uint64_t)image->input->size * MOST_NAME_SHARING;
+	uint64_t total = 0;
+	for (size_t i = 0; i < image->sections.count && total <= limit; i++)
+		total += strlen(image->sections.items[i].shown.name);
+	for (size_t i = 0; i < image->symbols.count && total <= limit; i++)
+		total += strlen(image->symbols.items[i].name);
+	return total <= limit ? NULL
+			      : failure(OSD_MALFORMED, image->input->name,
+					"the names in the cubin are far longer than the file");
 }
 
 static struct osd_error *keep_section_names(struct image *image)
@@ -91,11 +109,11 @@ static struct osd_error *pool_sections(struct build *build, struct unit *unit)
 		uint32_t *index =
 			table_insert(&index_of, hash_string(section->size_class, section->name));
 		TRY_ALLOC(index);
-		if (*index == NO_INDEX) {
+		if (*index < pooled.count) {
+			pooled.items[*index].size += section->size;
+		} else {
 			*index = (uint32_t)pooled.count;
 			TRY_ALLOC(VECTOR_PUSH(&pooled, *section));
-		} else {
-			pooled.items[*index].size += section->size;
 		}
 	}
 	struct section *kept = arena_array(&build->arena, pooled.count, sizeof(*kept));
@@ -124,6 +142,7 @@ static struct osd_error *open_cubin(const struct input *input, const struct read
 	TRY(elf_read_symbols(file));
 	if (tables.stripped)
 		return failure(OSD_MALFORMED, input->name, "the cubin has no symbol table");
+	TRY(check_names(image));
 	image->build = build;
 	TRY(choose_processor(file));
 	TRY(keep_section_names(image));

@@ -178,5 +178,5 @@ struct osd_error *cubin_read_lines(struct image *image, const address_list *spil
 		if (piece->is_first && row->gpu && !starts_with(row->symbol, "$__internal_"))
 			TRY(place_function(&table, piece));
 	}
-	return place_spills(&table, spills);
+	return table.places.items ? place_spills(&table, spills) : NULL;
 }

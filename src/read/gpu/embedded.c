@@ -210,10 +210,8 @@ static struct osd_error *list_image_symbols(struct embedding *embedding,
 	GElf_Sym symbol;
 	for (size_t i = 1, index; elf_symbol(host, &symbols, i, &symbol, &index); i++) {
 		const struct image_section *section = &host->image.sections.items[index];
-		if (starts_with(elf_symbol_name(&symbols, &symbol),
-				".omp_offloading.device_image") &&
-		    !starts_with(elf_symbol_name(&symbols, &symbol),
-				 ".omp_offloading.device_images"))
+		struct span name = span_of(elf_symbol_name(&symbols, &symbol));
+		if (span_eat(&name, ".omp_offloading.device_image") && !span_starts_with(name, "s"))
 			TRY(list_range(embedding, section, symbol.st_value - section->shown.address,
 				       symbol.st_size));
 	}
@@ -230,7 +228,7 @@ struct osd_error *read_embedded_gpu_code(struct elf_file *host)
 		if (holds_gpu_code(section->shown.name, has_linked_fatbin))
 			TRY(list_range(&embedding, section, 0, section->shown.size));
 	}
-	if (!embedding.list.images.count && elf_section_named(host, "omp_offloading_entries"))
+	if (!embedding.list.images.count)
 		TRY(list_image_symbols(&embedding, host));
 	return read_images(&embedding, image->options, image->build);
 }

@@ -1,7 +1,13 @@
 #include "read/gpu/log_lines.h"
 
+#include "base/lines.h"
 #include "model/row.h"
 #include "names/terminal_codes.h"
+
+struct log_lines log_lines_of(const struct input *input)
+{
+	return (struct log_lines){ .rest = lines_of(input->bytes, input->size).rest };
+}
 
 void log_lines_free(struct log_lines *log)
 {
@@ -18,9 +24,25 @@ static void add_without_colours(struct text *out, struct span line)
 	text_add_span(out, line);
 }
 
+// A carriage return ends a line by itself too, as after a progress message.
+static bool take_line(struct span *rest, struct span *line)
+{
+	if (!rest->length)
+		return false;
+	*line = (struct span){ rest->start, 0 };
+	while (line->length < rest->length && line->start[line->length] != '\n' &&
+	       line->start[line->length] != '\r')
+		line->length++;
+	*rest = span_after(*rest, line->length);
+	while (span_eat(rest, "\r"))
+		continue;
+	span_eat(rest, "\n");
+	return true;
+}
+
 bool next_log_line(struct log_lines *log, struct span *line)
 {
-	if (!lines_next(&log->lines, line))
+	if (!take_line(&log->rest, line))
 		return false;
 	log->current.length = 0;
 	add_without_colours(&log->current, *line);
@@ -30,10 +52,9 @@ bool next_log_line(struct log_lines *log, struct span *line)
 
 struct span unwrapped_log_line(struct log_lines *log)
 {
-	struct lines ahead = log->lines;
-	struct span next;
+	struct span ahead = log->rest, next;
 	struct span kept = span_trim(text_span(&log->current));
-	if (kept.length && lines_next(&ahead, &next)) {
+	if (kept.length && take_line(&ahead, &next)) {
 		do
 			next = span_trim(next);
 		while (span_eat(&next, ">"));

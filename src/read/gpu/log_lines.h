@@ -1,15 +1,15 @@
 // The lines of a build log, as a terminal, a CI service or a mail has left them.
 #pragma once
 
-#include "base/lines.h"
 #include "base/text.h"
 #include "read/input.h"
 
 struct log_lines {
-	struct lines lines;
+	struct span rest;
 	struct text current; // without colour codes; its failed flag is for the caller to check
 };
 
+struct log_lines log_lines_of(const struct input *input);
 void log_lines_free(struct log_lines *log);
 // The next line, without colour codes. Whatever prefix it has stays, so readers look for phrases.
 // It is valid until the next call here.

@@ -56,24 +56,22 @@ static struct span take_quoted(struct span *line)
 	return quoted;
 }
 
-// The pointer holds until the next call.
-static struct osd_error *notes_on(struct ptxas_log *log, struct span name,
-				  struct function_notes **notes)
+// The pointer holds until the next call. NULL if memory ran out.
+static struct function_notes *notes_on(struct ptxas_log *log, struct span name)
 {
 	uint32_t *index = table_insert(&log->notes_by_name, hash_bytes(0, name.start, name.length));
-	TRY_ALLOC(index);
-	if (*index == NO_INDEX) {
+	if (index && *index == NO_INDEX) {
 		struct function_notes fresh = {
 			.symbol = arena_strndup(&log->build->arena, name.start, name.length),
 			.stack = UNKNOWN,
 			.spill_stores = UNKNOWN,
 			.spill_loads = UNKNOWN,
 		};
-		*index = (uint32_t)log->notes.count;
-		TRY_ALLOC(fresh.symbol && VECTOR_PUSH(&log->notes, fresh));
+		if (!fresh.symbol || !VECTOR_PUSH(&log->notes, fresh))
+			return NULL;
+		*index = (uint32_t)log->notes.count - 1;
 	}
-	*notes = &log->notes.items[*index];
-	return NULL;
+	return index ? &log->notes.items[*index] : NULL;
 }
 
 // Makes the last unit one for this tool and processor, which is NULL if the line does not name it.
@@ -118,8 +116,8 @@ static struct osd_error *read_entry(struct ptxas_log *log, struct span line)
 	struct span name = take_quoted(&line);
 	if (!name.length)
 		return NULL;
-	struct function_notes *notes;
-	TRY(notes_on(log, name, &notes));
+	struct function_notes *notes = notes_on(log, name);
+	TRY_ALLOC(notes);
 	struct span processor = span_eat(&line, " for ") ? take_quoted(&line) : (struct span){ 0 };
 	notes->is_kernel = true;
 	notes->processor = NULL;
@@ -162,9 +160,9 @@ static struct osd_error *read_properties(struct ptxas_log *log, struct span line
 	log->awaits_frame = NO_INDEX;
 	if (!name.length)
 		return NULL;
-	struct function_notes *notes;
+	struct function_notes *notes = notes_on(log, name);
+	TRY_ALLOC(notes);
 	struct row *row;
-	TRY(notes_on(log, name, &notes));
 	TRY(enter_run(log, false, notes->processor));
 	TRY(add_report(log, notes, &row));
 	log->awaits_frame = (uint32_t)log->build->rows.count - 1;
@@ -237,8 +235,8 @@ static struct osd_error *read_warning(struct ptxas_log *log, struct span line)
 	struct span name = take_quoted(&line);
 	if (!name.length)
 		return NULL;
-	struct function_notes *notes;
-	TRY(notes_on(log, name, &notes));
+	struct function_notes *notes = notes_on(log, name);
+	TRY_ALLOC(notes);
 	notes->has_dynamic_stack |= span_starts_with(line, " cannot be statically determined");
 	keep_larger(&notes->spill_stores, figure_before(line, " bytes spill stores"));
 	keep_larger(&notes->spill_loads, figure_before(line, " bytes spill loads"));
@@ -320,7 +318,7 @@ struct osd_error *read_ptxas_log(const struct input *input, struct build *build)
 {
 	AUTO(ptxas_log_free)
 	struct ptxas_log log = { .build = build,
-				 .lines.lines = lines_of(input->bytes, input->size),
+				 .lines = log_lines_of(input),
 				 .announced = NO_INDEX,
 				 .awaits_frame = NO_INDEX,
 				 .awaits_usage = NO_INDEX };
