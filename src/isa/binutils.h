@@ -5,15 +5,27 @@
 #ifdef HAVE_BFD
 #include <dis-asm.h>
 
+// clang-format off
 #define BINUTILS_FUNCTIONS(EACH) \
 	EACH(bfd_arch_bits_per_address) \
-	EACH(bfd_check_format_matches) EACH(bfd_close) EACH(bfd_get_arch) EACH(bfd_get_mach) \
-		EACH(bfd_init) EACH(bfd_canonicalize_reloc) EACH(bfd_get_reloc_upper_bound) \
-			EACH(bfd_make_section_anyway_with_flags) EACH(bfd_octets_per_byte) EACH( \
-				bfd_openr_iovec) EACH(bfd_openstreamr) EACH(bfd_printable_name) \
-				EACH(bfd_set_error_handler) EACH(disassemble_free_target) \
-					EACH(disassemble_init_for_target) EACH(disassembler) \
-						EACH(init_disassemble_info)
+	EACH(bfd_canonicalize_reloc) \
+	EACH(bfd_check_format_matches) \
+	EACH(bfd_close) \
+	EACH(bfd_get_arch) \
+	EACH(bfd_get_mach) \
+	EACH(bfd_get_reloc_upper_bound) \
+	EACH(bfd_init) \
+	EACH(bfd_make_section_anyway_with_flags) \
+	EACH(bfd_octets_per_byte) \
+	EACH(bfd_openr_iovec) \
+	EACH(bfd_openstreamr) \
+	EACH(bfd_printable_name) \
+	EACH(bfd_set_error_handler) \
+	EACH(disassemble_free_target) \
+	EACH(disassemble_init_for_target) \
+	EACH(disassembler) \
+	EACH(init_disassemble_info)
+// clang-format on
 
 #define BINUTILS_POINTER(name) __typeof__(&name) name; // NOLINT(bugprone-macro-parentheses)
 struct binutils {
