@@ -7,9 +7,9 @@
 #include "base/common.h"
 
 enum {
-	LARGEST_HEAP_BLOCK = 32 << 20,
+	LARGEST_HEAP_BLOCK = 12 << 20,
 	HUGE_PAGE = 2 << 20,
-	BLOCKS = 6
+	BLOCKS = 16
 };
 
 void prepare_heap(void)
@@ -29,11 +29,11 @@ void prepare_heap(void)
 	char *blocks[BLOCKS];
 	for (size_t i = 0; i < BLOCKS; i++)
 		blocks[i] = malloc(size);
-	for (size_t i = BLOCKS; i-- > 0;) {
-		if (blocks[i])
-			madvise(blocks[i] + -(uintptr_t)blocks[i] % HUGE_PAGE, size - HUGE_PAGE,
-				MADV_HUGEPAGE);
+	char *first = blocks[0], *last = blocks[BLOCKS - 1];
+	if (first && last > first && (size_t)(last - first) < BLOCKS * size)
+		madvise(first + -(uintptr_t)first % HUGE_PAGE, (size_t)(last - first),
+			MADV_HUGEPAGE);
+	for (size_t i = BLOCKS; i-- > 0;)
 		free(blocks[i]);
-	}
 #endif
 }

@@ -73,7 +73,8 @@ struct osd_error *load_builds(const struct options *options, const struct read_o
 	TRY_ALLOC(builds->items = new_array(count, sizeof(*builds->items)));
 	builds->count = count;
 	struct loading loading = { options, *reading, builds->items };
-	loading.reading.threads = MAX(options->threads / (unsigned)MIN(count, MAX_THREADS), 1);
+	loading.reading.threads =
+		count && count < options->threads ? options->threads / (unsigned)count : 1;
 	progress("reading");
 	TRY(parallel_for(options->threads, count, 1, load_one, &loading));
 	for (size_t i = 0; i < count; i++)

@@ -83,8 +83,9 @@ static struct osd_error *require_figures(const struct court *court, const struct
 	if (change.values[OLD] != UNKNOWN && change.values[NEW] != UNKNOWN)
 		return cannot_judge(rule, "the baseline counts spills in another unit than is used",
 				    NULL, court->builds[NEW]);
+	bool is_old = change.values[NEW] != UNKNOWN && court->builds[OLD];
 	return cannot_judge(rule, name ? "the figure is unknown for " : "the figure is unknown",
-			    name, court->builds[change.values[NEW] == UNKNOWN ? NEW : OLD]);
+			    name, court->builds[is_old ? OLD : NEW]);
 }
 
 // UNKNOWN unless every spill is counted in one unit.
@@ -100,24 +101,27 @@ static uint64_t spill_unit_of(const struct build *build)
 	return unit;
 }
 
+// A total that leaves anything out could hide growth, so it is UNKNOWN here.
+static uint64_t complete_total(const struct build *build, enum metric metric)
+{
+	size_t missing;
+	uint64_t total = build_metric(build, metric, &missing);
+	bool is_partial = missing || (build->stripped && metric > METRIC_BYTES) ||
+			  (metric == METRIC_SPILLS && spill_unit_of(build) == UNKNOWN);
+	return is_partial ? UNKNOWN : total;
+}
+
 static struct osd_error *measure_build(struct court *court, const struct rule *rule)
 {
-	struct change change = { { UNKNOWN, UNKNOWN }, true };
-	uint64_t units[SIDES] = { 0 };
-	for (enum side side = OLD; side < SIDES; side++) {
-		const struct build *build = court->builds[side];
-		size_t missing = 0;
-		uint64_t value = build ? build_metric(build, rule->metric, &missing) : UNKNOWN;
-		if (build && rule->metric == METRIC_SPILLS)
-			units[side] = spill_unit_of(build);
-		bool is_partial = missing || units[side] == UNKNOWN ||
-				  (build && build->stripped && rule->metric > METRIC_BYTES);
-		change.values[side] = is_partial ? UNKNOWN : value;
-		change.is_known &= change.values[side] != UNKNOWN;
-	}
-	change.is_known &= units[OLD] == units[NEW];
-	if (!court->builds[NEW]->units.count)
-		return cannot_judge(rule, "there is nothing to measure", NULL, court->builds[NEW]);
+	const struct build *old = court->builds[OLD], *new = court->builds[NEW];
+	if (!new->units.count)
+		return cannot_judge(rule, "there is nothing to measure", NULL, new);
+	struct change change = { { old ? complete_total(old, rule->metric) : UNKNOWN,
+				   complete_total(new, rule->metric) },
+				 false };
+	change.is_known =
+		old && change.values[OLD] != UNKNOWN && change.values[NEW] != UNKNOWN &&
+		(rule->metric != METRIC_SPILLS || spill_unit_of(old) == spill_unit_of(new));
 	TRY(require_figures(court, rule, NULL, change));
 	return add_finding(court, rule, NULL, change, 0);
 }
@@ -174,12 +178,12 @@ static bool is_selected(const struct rule *rule, const char *pattern, const stru
 static struct osd_error *require_symbols(const struct court *court, const struct rule *rule,
 					 const struct pair *pair)
 {
-	for (enum side side = rule_needs_baseline(rule) ? OLD : NEW;
-	     side < SIDES && rule->selector != SELECT_SECTION; side++) {
-		const struct build *build = court->builds[side], *other = court->builds[!side];
-		if (!pair->rows[side] && build->stripped && other && !other->stripped)
-			return cannot_judge(rule, "stripping has removed ", pair->name, build);
-	}
+	const struct build *old = court->builds[OLD], *new = court->builds[NEW];
+	if (!old || old->stripped == new->stripped || rule->selector == SELECT_SECTION)
+		return NULL;
+	if (new->stripped ? !pair->rows[NEW] : !pair->rows[OLD] && rule_needs_baseline(rule))
+		return cannot_judge(rule, "stripping has removed ", pair->name,
+				    new->stripped ? new : old);
 	return NULL;
 }
 

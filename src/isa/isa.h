@@ -88,6 +88,11 @@ struct isa {
 	const struct risc *risc; // for the functions above, where processors share them
 };
 
+// int3, which x86 linkers pad code with.
+enum {
+	X86_TRAP = 0xcc
+};
+
 extern const struct isa isa_x86_64, isa_i386, isa_aarch64, isa_arm, isa_riscv32, isa_riscv64;
 // For RV32 files that have the flag EF_RISCV_RVE.
 extern const struct isa isa_riscv32e;

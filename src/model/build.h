@@ -99,13 +99,9 @@ struct osd_error *build_view_unit(const struct build *source, size_t unit, size_
 // for memory at each name unless it asks ahead.
 static inline void prefetch_name_after(const struct build *build, size_t row)
 {
-	const size_t distance = 8, cache_line = 64;
-	const char *symbol = row + distance < build->rows.count
-				     ? build->rows.items[row + distance].symbol
-				     : NULL;
-	__builtin_prefetch(symbol);
-	__builtin_prefetch((const char *)((uintptr_t)symbol +
-					  cache_line)); // NOLINT(performance-no-int-to-ptr)
+	const size_t distance = 8;
+	if (row + distance < build->rows.count)
+		__builtin_prefetch(build->rows.items[row + distance].symbol);
 }
 
 static inline const struct unit *unit_of(const struct build *build, const struct row *row)

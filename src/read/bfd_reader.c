@@ -87,7 +87,7 @@ static struct osd_error *choose_processor(const struct reading *reading)
 	if (reading->calls->bfd_get_arch(reading->file) == bfd_arch_i386) {
 		image->processor = is_64_bit ? "x86-64" : "i386";
 		image->isa = is_64_bit ? &isa_x86_64 : &isa_i386;
-		image->padding_follows = true;
+		image->filler = X86_TRAP;
 		image->code_defaults.has_unmarked_tables = !reading->is_coff;
 	} else if (reading->calls->bfd_get_arch(reading->file) == bfd_arch_aarch64) {
 		image->processor = "AArch64";
@@ -173,6 +173,7 @@ static struct osd_error *read_symbol(const struct reading *reading, const asymbo
 						      : BINDING_LOCAL,
 		.kind = section && section->is_code ? SYMBOL_FUNCTION : SYMBOL_DATA,
 		.section = NO_INDEX,
+		.size_is_inferred = true,
 	};
 	TRY_ALLOC(symbol.name);
 	if (bfd_is_com_section(source->section)) {

@@ -57,6 +57,7 @@ static struct osd_error *choose_machine(struct elf_file *file)
 						 big_endian, &image->arena);
 	image->pointer_size = bits / 8;
 	image->mode_bits = file->machine.mode_bits;
+	image->filler = file->machine.filler;
 	image->is_gpu = file->machine.is_gpu;
 	image->is_relocatable = header->e_type == ET_REL;
 	image->decoder_needs_links = file->machine.decoder_needs_links;

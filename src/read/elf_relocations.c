@@ -97,10 +97,9 @@ static struct osd_error *add_links_from(struct elf_file *file, size_t index)
 {
 	struct image *image = &file->image;
 	const GElf_Shdr *header = &file->headers[index];
-	const struct image_section *section = header->sh_info < file->header_count
-						      ? &image->sections.items[header->sh_info]
-						      : NULL;
-	if (image->is_relocatable ? !section || !(section->is_code || section->is_program_data)
+	const struct image_section *section =
+		&image->sections.items[header->sh_info < file->header_count ? header->sh_info : 0];
+	if (image->is_relocatable ? !(section->is_code || section->is_program_data)
 				  : !(header->sh_flags & SHF_ALLOC))
 		return NULL;
 	struct relocation_list list;

@@ -188,8 +188,9 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index)
 	if (!elf_symbol(reading->source, &reading->table, index, &entry, &section))
 		return failure(OSD_MALFORMED, image->input->name, "the symbol table is damaged");
 	unsigned type = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
+	const char *name = elf_symbol_name(&reading->table, &entry);
 	struct image_symbol symbol = {
-		.name = elf_symbol_name(&reading->table, &entry),
+		.name = name,
 		.file = binding == STB_LOCAL ? reading->current_file : NULL,
 		.size = entry.st_size,
 		.section = NO_INDEX,
@@ -202,7 +203,7 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index)
 	};
 	TRY(image_count_name(&reading->source->image, symbol.name, &reading->name_bytes));
 	if (type == STT_FILE) {
-		reading->current_file = *symbol.name ? symbol.name : NULL;
+		reading->current_file = *name ? name : NULL;
 		reading->file_count++;
 		return NULL;
 	}

@@ -3,14 +3,14 @@
 // In order of trial, within a family.
 static const struct format *const formats[] = {
 	&gpu_binary_format, &elf_format,      &archive_format, &bitcode_format,	 &coff_format,
-	&mach_o_format,	    &snapshot_format, &remarks_format, &gpu_text_format,
+	&mach_o_format,	    &snapshot_format, &remarks_format, &gpu_text_format, NULL,
 };
 
 const struct format *find_format(const struct input *input, enum format_family family)
 {
-	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (formats[i]->family == family && formats[i]->recognises(input))
-			return formats[i];
+	for (const struct format *const *format = formats; *format; format++)
+		if ((*format)->family == family && (*format)->recognises(input))
+			return *format;
 	return NULL;
 }
 

@@ -48,7 +48,8 @@ struct image_symbol {
 	enum symbol_kind kind : 8;
 	enum symbol_binding binding : 8;
 	enum code_kind code_kind : 8;
-	bool is_undecodable : 1; // in an instruction set that the processor's isa does not know
+	bool size_is_inferred : 1; // so it takes in the padding that follows
+	bool is_undecodable : 1;   // in an instruction set that the processor's isa does not know
 };
 
 // A mapping symbol.
@@ -72,6 +73,7 @@ struct image_piece {
 	enum code_kind code_kind : 8;
 	bool is_first : 1; // starts where the row's symbol does
 	bool is_decodable : 1;
+	bool ends_in_padding : 1;
 	bool is_untyped : 1; // it is taken for a function only because it lies among code
 };
 
@@ -89,7 +91,7 @@ struct image {
 	uint64_t mode_bits; // low bits of a function's address that select an instruction set
 	bool is_relocatable, is_gpu;
 	bool decoder_needs_links; // it asks whom a call reaches, or which fields are relocated
-	bool padding_follows;	  // symbols have no sizes, so functions end in the linker's filler
+	uint8_t filler;		  // a trapping instruction that linkers pad code with, or 0
 
 	VECTOR(struct image_section) sections;
 	VECTOR(struct image_symbol) symbols;
@@ -123,6 +125,14 @@ struct osd_error *image_load_links(struct image *image);
 const struct image_link *image_link_in(const struct image *image, uint64_t site, uint64_t size);
 // Fills row_at, which leads from the address at which a row starts to its index.
 struct osd_error *image_index_rows(struct image *image);
+
+static inline size_t size_without_filler(const struct image *image, const uint8_t *code,
+					 size_t size)
+{
+	while (image->filler && size && code[size - 1] == image->filler)
+		size--;
+	return size;
+}
 
 static inline uint64_t piece_address(const struct image *image, const struct image_piece *piece)
 {

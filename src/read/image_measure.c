@@ -102,10 +102,11 @@ static void measure_batch(struct measuring *measuring, size_t begin, size_t end)
 			continue;
 		struct code *code = &functions[count++];
 		*code = piece_code(image, &image->pieces.items[i]);
-		const uint8_t x86_filler = 0xcc;
-		while (image->padding_follows && code->size > 1 &&
-		       code->section->bytes[code->offset + code->size - 1] == x86_filler)
-			code->size--;
+		if (image->pieces.items[i].ends_in_padding)
+			code->size =
+				MAX(size_without_filler(image, code->section->bytes + code->offset,
+							code->size),
+				    1);
 	}
 	if (!count)
 		return;

@@ -8,7 +8,7 @@ struct open_symbol {
 	uint64_t start, end;
 	uint32_t row;
 	enum code_kind code_kind;
-	bool is_undecodable, is_untyped;
+	bool is_undecodable, is_untyped, ends_in_padding;
 };
 
 // A pass over the symbols of one section after another, by rising offset.
@@ -47,6 +47,7 @@ static struct osd_error *advance(struct sweep *sweep, uint64_t end)
 			.row = owner->row,
 			.code_kind = owner->code_kind,
 			.is_untyped = owner->is_untyped,
+			.ends_in_padding = owner->ends_in_padding,
 			.is_first = sweep->position == owner->start,
 			.is_decodable = row->kind == ROW_FUNCTION && !owner->is_undecodable &&
 					image->sections.items[sweep->section].bytes,
@@ -126,7 +127,8 @@ static struct osd_error *open_row(struct sweep *sweep, const struct image_symbol
 				    (uint32_t)image->build->rows.count,
 				    names->code_kind,
 				    names->is_undecodable,
-				    names->kind == SYMBOL_UNTYPED };
+				    names->kind == SYMBOL_UNTYPED,
+				    !names->size || names->size_is_inferred };
 	TRY_ALLOC(VECTOR_PUSH(&sweep->open, open));
 	return build_add_row(image->build, row);
 }
@@ -138,8 +140,13 @@ static struct osd_error *open_group(struct sweep *sweep, uint64_t next)
 	size_t count = sweep->group.count;
 	sort_array(symbols, count, sizeof(*symbols), compare_symbols);
 	if (!symbols->size) {
-		// Inside another symbol this is only a label; else it is a function with no size.
-		bool is_label = sweep->open.count || next == symbols->offset;
+		// Inside another symbol, or before mere padding, this is only a label; else it is a
+		// function with no size.
+		const uint8_t *bytes = sweep->image->sections.items[sweep->section].bytes;
+		bool is_label = sweep->open.count ||
+				(symbols->kind == SYMBOL_UNTYPED && bytes &&
+				 !size_without_filler(sweep->image, bytes + symbols->offset,
+						      (size_t)(next - symbols->offset)));
 		return is_label ? NULL : open_row(sweep, symbols, count, next - symbols->offset);
 	}
 	// Next to a symbol with a size, one with no size or type is a linker script's marker.

@@ -45,8 +45,9 @@ RELOCATIONS(amdgpu, { AMDGPU_ABS64, RELOCATE_SET, 64 }, { AMDGPU_ABS32, RELOCATE
 RELOCATIONS(cuda, { CUDA_64, RELOCATE_SET, 64 }, { CUDA_32, RELOCATE_SET, 32 });
 
 static const struct machine machines[] = {
-	{ EM_X86_64, 0, "x86-64", .isa = &isa_x86_64, x86_64 },
-	{ EM_386, 0, "i386", .isa = &isa_i386, x86_32, .decoder_needs_links = true },
+	{ EM_X86_64, 0, "x86-64", .isa = &isa_x86_64, x86_64, .filler = X86_TRAP },
+	{ EM_386, 0, "i386", .isa = &isa_i386, x86_32, .filler = X86_TRAP,
+	  .decoder_needs_links = true },
 	{ EM_AARCH64, 0, "AArch64", .isa = &isa_aarch64, aarch64, .has_mapping_symbols = true,
 	  .decoder_needs_links = true, .code_is_little_endian = true },
 	{ EM_ARM, 0, "Arm", .isa = &isa_arm, arm, .mode_bits = 1, .has_mapping_symbols = true,

@@ -33,6 +33,7 @@ struct machine {
 	const struct relocation_type *relocations; // NULL: an object's DWARF cannot be read
 	uint8_t stack_register;			   // in DWARF, where frames come from CFI; else 0
 	uint8_t mode_bits;			   // of a function's address: Thumb, or MIPS16
+	uint8_t filler; // a trapping instruction that linkers pad code with, or 0
 	bool has_mapping_symbols;
 	bool decoder_needs_links;
 	bool code_is_little_endian; // whatever the order of data

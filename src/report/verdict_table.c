@@ -71,7 +71,9 @@ static void add_detail(struct table *table, const struct outcome *outcome,
 		       const struct finding *finding, const char *text)
 {
 	bool is_csv = table->grid.style == STYLE_CSV;
-	grid_text(&table->grid, !is_csv ? "" : finding->allowed == UNKNOWN ? "culprit" : "over");
+	grid_text(&table->grid, !is_csv || !finding	      ? ""
+				: finding->allowed == UNKNOWN ? "culprit"
+							      : "over");
 	add_figures_of(table, finding);
 	if (is_csv)
 		grid_text(&table->grid, outcome->rule->text);

@@ -36,14 +36,15 @@ WORK='int work(int *p, int n) { int s = 0; while (n--) s += *p++ * n; return s; 
 	same "$(json '[.Builds[0].Rows[] | [.Name, .ByteSize, .InstCount]]' size a.o)" '[["outer",15,15],["table",8,null],["entry",4,4]]'
 }
 
-@test "a function with no size runs to the next, past its labels" {
+@test "a function with no size runs to the next, past its labels; a marker before padding is none" {
 	as -o a.o <<-'END'
 		.globl first; .type second,@function
 		first: .fill 3,1,0xc3
 		loop: .fill 4,1,0xc3
-		second: .fill 2,1,0xc3
+		second: .fill 2,1,0xc3; .fill 3,1,0xcc
+		.globl text_end; text_end: .fill 50,1,0xcc
 	END
-	same "$(json '[.Builds[0].Rows[] | [.Name, .ByteSize]]' size a.o)" '[["first",7],["second",2]]'
+	same "$(json '[.Builds[0].Rows[] | [.Name, .ByteSize, .InstCount]]' size a.o)" '[["[section .text]",50,null],["first",7,7],["second",5,2]]'
 }
 
 @test "an untyped label before data in code is data" {

@@ -56,7 +56,8 @@ setup() {
 }
 
 @test "pipes and standard input are inputs" {
-	same "$(osd <(cat a.o) - <a.o)" "$(osd a.o a.o)"
+	cp a.o b.o
+	same "$(osd <(cat a.o) - <b.o)" "$(osd a.o a.o)"
 }
 
 @test "a failure leaves the output file as it was, and nothing beside it" {

@@ -60,7 +60,7 @@ bytes_matching() {
 	same "$(tr -s ' ' <<<"${lines[0]}" | sed 's/^ //')" 'Old New Change Share Name'
 	read -r old new change _ name <<<"${lines[1]}"
 	same "$old $new $change $name" "$(bytes_matching 3net "$OLD") $(bytes_matching 3net) +300 net"
-	same "$(sed 's/%.*/%/' <<<"$output" | awk 'NR > 1 { print length }' | sort -u | wc -l)" 1
+	same "$(awk 'NR > 1 { print index($0, "%") }' <<<"$output" | sort -u | wc -l)" 1
 }
 
 @test "a terminal gets long names shortened in the middle" {
