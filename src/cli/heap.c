@@ -7,9 +7,9 @@
 #include "base/common.h"
 
 enum {
-	LARGEST_HEAP_BLOCK = 12 << 20,
+	LARGEST_HEAP_BLOCK = 32 << 20,
 	HUGE_PAGE = 2 << 20,
-	BLOCKS = 16
+	BLOCKS = 6
 };
 
 void prepare_heap(void)

@@ -113,8 +113,12 @@ static bool demangle_by_language(struct span name, struct text *out)
 bool demangle(struct span name, struct text *out)
 {
 	name = nvcc_without_static_prefix(name);
-	if (demangle_by_language(name, out))
+	size_t start = out->length;
+	if (demangle_by_language(name, out)) {
+		if (span_find(name, "_INTERNAL_"))
+			nvcc_hide_namespace(out, start);
 		return true;
+	}
 	text_add_span(out, name);
 	return false;
 }
