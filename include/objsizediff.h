@@ -2,7 +2,7 @@
  *
  * No function prints or exits. Different builds may be used on different threads at once; one
  * build, with the diffs that use it, belongs to one thread at a time. Demangling takes up to
- * 2 MiB of the calling thread's stack. Link with `pkg-config --cflags --libs objsizediff`. */
+ * 4 MiB of the calling thread's stack. Link with `pkg-config --cflags --libs objsizediff`. */
 #ifndef OBJSIZEDIFF_H
 #define OBJSIZEDIFF_H
 

@@ -4,6 +4,7 @@
 
 #include "base/lines.h"
 #include "base/quantity.h"
+#include "base/text.h"
 
 const char *const selector_words[] = { "", "symbol", "function", "section", "file", "region" };
 
@@ -33,7 +34,7 @@ static struct span without_comment(struct span line)
 	bool after_comparison = false;
 	for (size_t i = 0; i < line.length; i++) {
 		char c = line.start[i], previous = i ? line.start[i - 1] : ' ';
-		bool starts_word = previous == ' ' || previous == '\t';
+		bool starts_word = previous == ' ';
 		if (quote || ((c == '"' || c == '\'') && starts_word))
 			quote = !quote ? c : c == quote ? 0 : quote;
 		else if (c == '#' && (starts_word || after_comparison))
@@ -57,7 +58,7 @@ static struct span take_last_word(struct span *text)
 {
 	*text = span_trim(*text);
 	const char *end = span_end(*text);
-	while (text->length && !strchr(" \t+\"'", span_end(*text)[-1]))
+	while (text->length && !strchr(" +\"'", span_end(*text)[-1]))
 		text->length--;
 	struct span word = span_between(span_end(*text), end);
 	*text = span_trim(*text);
@@ -156,12 +157,31 @@ static struct osd_error *parse_rule(struct rule *rule, struct arena *arena)
 			    : NULL;
 }
 
+// Tabs and no-break spaces become spaces, and a lone CR ends a line: else a comment before it would
+// swallow the rules after it.
+static void add_tidied(struct span text, struct text *out)
+{
+	while (text.length) {
+		if (span_eat(&text, "\t") || span_eat(&text, "\xc2\xa0")) {
+			text_add(out, " ");
+		} else if (span_eat(&text, "\r\n") || span_eat(&text, "\r")) {
+			text_add(out, "\n");
+		} else {
+			text_add_bytes(out, text.start, 1);
+			text = span_after(text, 1);
+		}
+	}
+}
+
 struct osd_error *budget_add(struct budget *budget, struct span text, const char *file)
 {
 	if (text.length && memchr(text.start, '\0', text.length))
 		return failure(OSD_MALFORMED, file,
 			       "is binary or UTF-16; a budget is UTF-8 text, a rule a line");
-	struct lines lines = lines_of(text.start, text.length);
+	AUTO(text_free) struct text tidied = { 0 };
+	add_tidied(text, &tidied);
+	TRY_ALLOC(!tidied.failed);
+	struct lines lines = lines_of(text_string(&tidied), tidied.length);
 	for (struct span line; lines_next(&lines, &line);) {
 		line = without_comment(line);
 		if (!line.length)
@@ -173,10 +193,7 @@ struct osd_error *budget_add(struct budget *budget, struct span text, const char
 		if (line.length > LONGEST_RULE)
 			return failure(OSD_MALFORMED, rule.place,
 				       "the rule is longer than %d bytes", LONGEST_RULE);
-		char *kept = arena_strndup(&budget->arena, line.start, line.length);
-		TRY_ALLOC(rule.text = kept);
-		for (char *tab = kept; (tab = strchr(tab, '\t'));)
-			*tab = ' ';
+		TRY_ALLOC(rule.text = arena_strndup(&budget->arena, line.start, line.length));
 		TRY(parse_rule(&rule, &budget->arena));
 		TRY_ALLOC(VECTOR_PUSH(&budget->rules, rule));
 	}

@@ -190,6 +190,10 @@ static struct osd_error *require_symbols(const struct court *court, const struct
 static struct osd_error *measure_rows(struct court *court, const struct rule *rule)
 {
 	struct verdict *verdict = court->verdict;
+	if (rule->pattern[0] == '*' && rule->selector != SELECT_SECTION &&
+	    court->builds[NEW]->stripped)
+		return cannot_judge(rule, "stripping has removed symbols that it could match", NULL,
+				    court->builds[NEW]);
 	const struct diff *diff;
 	TRY(diff_for(court, rule->selector, &diff));
 	const char *pattern = glob_prepare(rule->pattern, &verdict->arena), *dynamic = NULL;

@@ -47,6 +47,16 @@ static bool is_debug_file(const char *name)
 	       span_ends_with(span, ".dwo") || span_ends_with(span, ".dwp");
 }
 
+static bool is_named_like_a_binary(const char *name)
+{
+	static const char *const endings[] = { ".o",   ".obj", ".a",   ".so",
+					       ".elf", ".ko",  ".exe", ".dll" };
+	for (size_t i = 0; i < COUNT_OF(endings); i++)
+		if (span_ends_with(span_of(name), endings[i]))
+			return true;
+	return false;
+}
+
 static int compare_paths(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -89,6 +99,8 @@ static struct osd_error *read_file(const void *context, size_t index,
 	AUTO(input_close) struct input input = { 0 };
 	TRY(input_open(path, &input));
 	const struct format *format = find_format(&input, tree->family);
+	if (!format && !input.size && tree->family == FAMILY_BINARY && is_named_like_a_binary(path))
+		return failure(OSD_MALFORMED, path, "the file is empty; did the build fail?");
 	if (!format)
 		return NULL;
 	TRY(format->read(&input, options, part));

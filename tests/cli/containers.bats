@@ -65,6 +65,8 @@ load helpers
 	ln -s one.o new/link.o
 	same "$(changes old new/)" $'extra=7\ntable (one.o)=40\ntable (sub/two.o)=-40'
 	same "$(osd size old)" "$(size old/one.o old/sub/two.o)"
+	: >new/one.o
+	refused 'new/one.o: the file is empty' old new
 }
 
 @test "COFF objects and PE programs" {

@@ -92,6 +92,8 @@ verdicts() {
 	printf 'data <= +1%% or +999\nwarn symbol isr_* stack <= 100\ntext+data <= 1M\n' >clean.budget
 	printf '\357\273\277# limits <= 3\r\n\r\nDATA<=+1%%OR+999#tight\r\n\tWarn\tSYMBOL\tisr_*\tStack<=100 \r\nText + Data <= 1 mib' >typed.budget
 	same "$(json '.Rules[] | del(.Rule)' gate --budget typed.budget old.o new.o --waive x)" "$(json '.Rules[] | del(.Rule)' gate --budget clean.budget old.o new.o --waive x)"
+	printf 'text <= 1M # pasted\rdata\302\240<= 1\r' >pasted.budget
+	run -1 osd gate --budget pasted.budget new.o
 	iconv -t utf-16 clean.budget >wide.budget
 	refused UTF-16 gate --budget wide.budget old.o new.o
 }
