@@ -91,7 +91,7 @@ static struct osd_error *read_names(void *context, size_t begin, size_t end, uns
 			continue;
 		}
 		struct parsed_name name;
-		parse_name(row->symbol, &name);
+		(row->has_plain_symbol ? take_plain_name : parse_name)(row->symbol, &name);
 		TRY(read_name(row, &name, &naming->arenas[worker]));
 		set_key(row, &name, &scratch);
 		if (is_outlined(&name))

@@ -10,6 +10,8 @@ struct loop {
 	size_t count, grain;
 	atomic_size_t next;
 	atomic_bool failed;
+	cpu_set_t allowed;
+	bool starts_elsewhere;
 };
 
 struct worker {
@@ -24,6 +26,8 @@ static void *work(void *argument)
 {
 	struct worker *worker = argument;
 	struct loop *loop = worker->loop;
+	if (worker->number && loop->starts_elsewhere)
+		sched_setaffinity(0, sizeof(loop->allowed), &loop->allowed);
 	// Pieces are handed out in order, so all those before a failed one run to their end.
 	while (!atomic_load(&loop->failed)) {
 		size_t begin = atomic_fetch_add(&loop->next, loop->grain);
@@ -39,6 +43,20 @@ static void *work(void *argument)
 	return NULL;
 }
 
+// Linux may queue a new thread behind its creator for longer than a whole run takes. So workers
+// start on the other processors, and are free to move from then on.
+static void start_elsewhere(struct loop *loop, pthread_attr_t *attributes)
+{
+	int here = sched_getcpu();
+	if (here < 0 || sched_getaffinity(0, sizeof(loop->allowed), &loop->allowed))
+		return;
+	cpu_set_t others = loop->allowed;
+	CPU_CLR((size_t)here, &others);
+	loop->starts_elsewhere =
+		CPU_COUNT(&others) &&
+		pthread_attr_setaffinity_np(attributes, sizeof(others), &others) == 0;
+}
+
 // Starts workers 1 and up. If the system refuses some, the others do their share.
 static unsigned start_workers(struct worker *workers, size_t wanted)
 {
@@ -47,6 +65,7 @@ static unsigned start_workers(struct worker *workers, size_t wanted)
 	if (wanted < 2 || pthread_attr_init(&attributes))
 		return started;
 	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+	start_elsewhere(workers[0].loop, &attributes);
 	for (; started < wanted; started++) {
 		workers[started] = (struct worker){ .loop = workers[0].loop, .number = started };
 		if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]))

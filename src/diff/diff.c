@@ -70,36 +70,49 @@ static struct osd_error *list_pairs(struct diff *diff)
 	return NULL;
 }
 
+struct tally {
+	size_t counted[SIDES];
+	const struct gpu_figures *example;
+	bool units_differ;
+};
+
 // A pair that lacks a figure on one side is left out of both, or the change would be false.
-static void add_up(struct diff *diff, enum metric metric)
+static void add_pair(struct diff *diff, const struct pair *pair, enum metric metric,
+		     struct tally *tally)
 {
-	struct change *total = &diff->totals[metric];
-	size_t counted[SIDES] = { 0 };
-	const struct gpu_figures *example = NULL;
-	bool units_differ = false;
-	FOR_EACH (pair, &diff->pairs) {
-		if (!metric_applies(pair_row(pair), metric))
-			continue;
-		struct change change = pair_change(pair, metric);
-		diff->left_out[metric] += !change.is_known;
-		for (enum side side = OLD; side < SIDES && change.is_known; side++) {
-			uint64_t *sum = &total->values[side];
-			*sum = metric == METRIC_REGISTERS ? MAX(*sum, change.values[side])
-							  : add_figures(*sum, change.values[side]);
-			counted[side] += pair->rows[side] != NULL;
-		}
-		if (metric == METRIC_SPILLS) {
-			example = example ? example : pair_row(pair)->gpu;
-			units_differ |= example->spill_unit != pair_row(pair)->gpu->spill_unit;
-		}
+	struct change change = pair_change(pair, metric);
+	diff->left_out[metric] += !change.is_known;
+	for (enum side side = OLD; side < SIDES && change.is_known; side++) {
+		uint64_t *sum = &diff->totals[metric].values[side];
+		*sum = metric == METRIC_REGISTERS ? MAX(*sum, change.values[side])
+						  : add_figures(*sum, change.values[side]);
+		tally->counted[side] += pair->rows[side] != NULL;
 	}
-	total->is_known = !units_differ;
-	for (enum side side = OLD; side < SIDES; side++)
-		if (!counted[side] &&
-		    (diff->left_out[metric] ||
-		     build_metric(diff->sources[side], metric, NULL) == UNKNOWN) &&
-		    diff->sources[side]->units.count)
-			total->is_known = false;
+	if (metric == METRIC_SPILLS) {
+		tally->example = tally->example ? tally->example : pair_row(pair)->gpu;
+		tally->units_differ |=
+			tally->example->spill_unit != pair_row(pair)->gpu->spill_unit;
+	}
+}
+
+static void add_up_functions(struct diff *diff)
+{
+	enum metric last = has_gpu_code(diff->sources[NEW]) ? METRIC_SPILLS : METRIC_STACK;
+	struct tally tallies[METRIC_COUNT] = { 0 };
+	FOR_EACH (pair, &diff->pairs)
+		for (enum metric metric = METRIC_INSTRUCTIONS;
+		     metric <= last && pair_row(pair)->kind != ROW_DATA; metric++)
+			if (metric_applies(pair_row(pair), metric))
+				add_pair(diff, pair, metric, &tallies[metric]);
+	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= last; metric++) {
+		bool *is_known = &diff->totals[metric].is_known;
+		*is_known = !tallies[metric].units_differ;
+		for (enum side side = OLD; side < SIDES; side++)
+			if (!tallies[metric].counted[side] && diff->sources[side]->units.count)
+				*is_known &=
+					!diff->left_out[metric] &&
+					build_metric(diff->sources[side], metric, NULL) != UNKNOWN;
+	}
 }
 
 struct osd_error *diff_builds(struct build *old_build, struct build *new_build,
@@ -124,9 +137,7 @@ struct osd_error *diff_builds(struct build *old_build, struct build *new_build,
 		total->is_known = total->values[OLD] != UNKNOWN && total->values[NEW] != UNKNOWN;
 	}
 	TRY(list_pairs(diff));
-	enum metric last = has_gpu_code(new_build) ? METRIC_SPILLS : METRIC_STACK;
-	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= last; metric++)
-		add_up(diff, metric);
+	add_up_functions(diff);
 	return NULL;
 }
 

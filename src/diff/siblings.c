@@ -44,6 +44,25 @@ int compare_raw_names(const struct row *a, const struct row *b)
 	return (a->numbered ? compare_siblings : strcmp)(row_raw_name(a), row_raw_name(b));
 }
 
+// The first number in which the siblings' names differ. It settles most comparisons at once.
+static void rank_by_number(struct sibling *siblings, size_t count)
+{
+	const char *first = row_raw_name(siblings->row);
+	size_t shared = strlen(first);
+	FOR_EACH_OF (sibling, siblings, count) {
+		const char *name = row_raw_name(sibling->row);
+		if (strncmp(name, first, shared) != 0)
+			for (shared = 0; name[shared] == first[shared];)
+				shared++;
+	}
+	while (shared && is_digit(first[shared - 1]))
+		shared--;
+	FOR_EACH_OF (sibling, siblings, count)
+		for (const char *digit = row_raw_name(sibling->row) + shared; is_digit(*digit);
+		     digit++)
+			sibling->rank = sibling->rank * 10 + (uint64_t)(*digit - '0');
+}
+
 static int compare_by_number(const void *first, const void *second)
 {
 	const struct sibling *a = first, *b = second;
@@ -51,16 +70,17 @@ static int compare_by_number(const void *first, const void *second)
 		return COMPARE(a->side, b->side);
 	if (a->place != b->place)
 		return COMPARE(a->place, b->place);
-	int order = compare_raw_names(a->row, b->row);
+	int order =
+		a->rank != b->rank ? COMPARE(a->rank, b->rank) : compare_raw_names(a->row, b->row);
 	return order ? order : COMPARE(a->index, b->index);
 }
 
-// The order of hashes means nothing, so rows of like size are brought together.
+// The order of hashes means nothing, so rows of like size, which is their rank, come together.
 static int compare_by_weight(const void *first, const void *second)
 {
 	const struct sibling *a = first, *b = second;
-	bool is_decided = a->side == b->side && weight(a) != weight(b);
-	return is_decided ? COMPARE(weight(a), weight(b)) : compare_by_number(a, b);
+	return a->side == b->side && a->rank != b->rank ? COMPARE(a->rank, b->rank)
+							: compare_by_number(a, b);
 }
 
 static uint64_t signature_of(const struct sibling *sibling, unsigned pass, bool compares_bytes)
@@ -185,7 +205,10 @@ struct osd_error *pair_siblings(struct matching *matching, struct sibling *sibli
 			hash_string(hash_string(0, unit->member),
 				    sibling->row->file ? base_name(sibling->row->file) : NULL);
 		sibling->gap = 0;
+		sibling->rank = rule == SIBLINGS_NAMED ? weight(sibling) : 0;
 	}
+	if (rule != SIBLINGS_NAMED)
+		rank_by_number(siblings, count);
 	sort_array(siblings, count, sizeof(*siblings),
 		   rule == SIBLINGS_NAMED ? compare_by_weight : compare_by_number);
 	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));

@@ -13,7 +13,7 @@ struct sibling {
 	const struct row *row;
 	enum side side;
 	uint32_t index;
-	uint64_t gap, place; // working space
+	uint64_t gap, place, rank; // working space
 };
 
 enum sibling_rule {

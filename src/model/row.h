@@ -99,6 +99,8 @@ struct row {
 	enum size_class size_class : 8;
 	bool dynamic_stack : 1; // takes more than stack at run time
 
+	bool has_plain_symbol : 1; // a reader found no suffix in it, which saves a second look
+
 	// Set by attribute/.
 	bool numbered : 1; // its symbol holds a counter that says nothing of which sibling it is
 	uint64_t key;	   // the same for the row's counterpart in another build

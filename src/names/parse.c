@@ -210,12 +210,19 @@ static bool peel_wrapping(struct parser *parser)
 	return false;
 }
 
-void parse_name(const char *symbol, struct parsed_name *name)
+void take_plain_name(const char *symbol, struct parsed_name *name)
 {
-	struct span whole = span_of(symbol);
+	name->base = name->stem = span_of(symbol);
+	name->version = span_after(name->base, name->base.length);
 	name->tag_count = 0;
 	name->line = 0;
 	name->numbered = false;
+}
+
+void parse_name(const char *symbol, struct parsed_name *name)
+{
+	take_plain_name(symbol, name);
+	struct span whole = name->base;
 	// In Microsoft's names the sign is part of the mangling.
 	const char *at =
 		whole.length && symbol[0] != '?' ? memchr(symbol + 1, '@', whole.length - 1) : NULL;
@@ -247,9 +254,16 @@ bool is_outlined(const struct parsed_name *name)
 
 bool is_compiler_label(const char *symbol)
 {
-	if (symbol[0] == '.')
+	switch (symbol[0]) {
+	case '.':
 		return symbol[1] == 'L' ||
 		       (starts_with(symbol, ".str") && (symbol[4] == '.' || !symbol[4]));
-	return starts_with(symbol, "anon.") || starts_with(symbol, "GCC_except_table") ||
-	       starts_with(symbol, "__unnamed_");
+	case 'a':
+		return starts_with(symbol, "anon.");
+	case 'G':
+		return starts_with(symbol, "GCC_except_table");
+	default:
+		return symbol[0] && symbol[1] == '_' && symbol[2] == 'u' &&
+		       starts_with(symbol, "__unnamed_");
+	}
 }

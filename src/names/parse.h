@@ -26,6 +26,9 @@ struct parsed_name {
 
 void parse_name(const char *symbol, struct parsed_name *name);
 
+// The same result, at once, for a symbol that is known to be all base.
+void take_plain_name(const char *symbol, struct parsed_name *name);
+
 // The tag that says what the symbol is: its own region or helper, not one that it is nested in,
 // or else its first tag. NULL for an ordinary symbol.
 const struct name_tag *main_tag(const struct parsed_name *name);

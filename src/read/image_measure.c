@@ -158,6 +158,7 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 		prefetch_name_after(image->build, pieces[i].row);
 		struct parsed_name name;
 		parse_name(row->symbol, &name);
+		row->has_plain_symbol = name.base.start == row->symbol && !*span_end(name.base);
 		if (row->kind == ROW_FUNCTION && is_outlined(&name))
 			measuring->has_regions[worker] = true;
 		if (name.numbered || may_be_numbered(name.base))

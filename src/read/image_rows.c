@@ -3,6 +3,10 @@
 #include "names/sections.h"
 #include "read/image_steps.h"
 
+enum {
+	USUAL_REST_ROWS = 256
+};
+
 // A symbol whose end has not been reached yet.
 struct open_symbol {
 	uint64_t start, end;
@@ -243,8 +247,10 @@ static struct osd_error *add_unit(struct image *image)
 		if (section->shown.size_class != SIZE_UNALLOCATED)
 			unit->sizes[section->shown.size_class] += section->shown.size;
 	}
-	TRY_ALLOC(VECTOR_RESERVE(&image->build->rows, image->symbols.count));
-	TRY_ALLOC(VECTOR_RESERVE(&image->pieces, image->symbols.count));
+	TRY_ALLOC(
+		VECTOR_RESERVE(&image->build->rows,
+			       image->symbols.count + MIN(image->sections.count, USUAL_REST_ROWS)));
+	TRY_ALLOC(VECTOR_RESERVE(&image->pieces, image->symbols.count + image->symbols.count / 16));
 	return add_common_rows(image, unit);
 }
 
