@@ -53,7 +53,7 @@ static struct osd_error *list_pairs(struct diff *diff)
 	TRY_ALLOC(old_partners && new_partners &&
 		  VECTOR_RESERVE(&diff->pairs, old->rows.count + new->rows.count));
 	struct matching matching = { { old, new }, { old_partners, new_partners } };
-	TRY(match_rows(&matching, diff->options.strict));
+	TRY(match_rows(&matching, diff->options.strict, diff->options.naming.threads));
 	for (size_t i = 0; i < old->rows.count + new->rows.count; i++) {
 		struct pair pair = { 0 };
 		if (i < new->rows.count) {

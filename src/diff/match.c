@@ -1,8 +1,14 @@
 #include "diff/match.h"
 
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "names/key.h"
+
+// Fewer rows than this are not worth a thread.
+enum {
+	GRAIN = 4096
+};
 
 // Gives the value that a row's partner must share, or false if the row sits this round out.
 typedef bool round_key(const struct row *row, struct text *scratch, uint64_t *key);
@@ -45,80 +51,123 @@ static uint64_t in_scope(const struct row *row, const uint64_t *scopes, uint64_t
 	return hash_mix(key + row->kind, row->kind == ROW_GROUP ? 0 : scopes[row->unit]);
 }
 
+typedef VECTOR(struct sort_entry) entry_list;
+typedef VECTOR(struct sibling) sibling_list;
+
+// In an entry, the new build's rows are numbered after the old one's.
 struct matcher {
 	struct matching *matching;
-	uint64_t *scopes[SIDES];  // by unit
-	struct sort_entry *order; // new rows are numbered after the old
-	VECTOR(struct sibling) bucket;
-	struct text scratch;
+	unsigned threads;
+	uint64_t *scopes[SIDES]; // by unit
+
+	// Of the round at hand:
+	round_key *key_of;
+	enum sibling_rule rule;
+	entry_list entries; // one that sits out has no index
+	size_t shares;	    // of the keys, each of which one thread pairs
 };
 
 static void matcher_free(struct matcher *matcher)
 {
 	free(matcher->scopes[OLD]);
 	free(matcher->scopes[NEW]);
-	free(matcher->order);
-	free(matcher->bucket.items);
-	text_free(&matcher->scratch);
+	free(matcher->entries.items);
 }
 
-static struct osd_error *pair_bucket(struct matcher *matcher, const struct sort_entry *entries,
-				     size_t count, enum sibling_rule rule)
+// Turns an entry's number into an index on its side.
+static enum side side_of(const struct matching *matching, uint32_t *number)
+{
+	if (*number < matching->builds[OLD]->rows.count)
+		return OLD;
+	*number -= (uint32_t)matching->builds[OLD]->rows.count;
+	return NEW;
+}
+
+static struct osd_error *pair_bucket(const struct matcher *matcher,
+				     const struct sort_entry *entries, size_t count,
+				     sibling_list *bucket)
 {
 	struct matching *matching = matcher->matching;
-	uint32_t old_count = (uint32_t)matching->builds[OLD]->rows.count;
-	if (entries[0].index >= old_count || entries[count - 1].index < old_count)
+	uint32_t first = entries[0].index, last = entries[count - 1].index;
+	if (side_of(matching, &first) != OLD || side_of(matching, &last) != NEW)
 		return NULL;
-	if (count == 2 && rule != SIBLINGS_IDENTICAL) {
-		pair_up(matching, entries[0].index, entries[1].index - old_count);
+	if (count == 2 && matcher->rule != SIBLINGS_IDENTICAL) {
+		pair_up(matching, first, last);
 		return NULL;
 	}
-	matcher->bucket.count = 0;
+	bucket->count = 0;
 	bool any_is_numbered = false;
 	for (size_t i = 0; i < count; i++) {
-		enum side side = entries[i].index < old_count ? OLD : NEW;
-		uint32_t index = entries[i].index - (side == OLD ? 0 : old_count);
-		const struct row *row = &matching->builds[side]->rows.items[index];
-		any_is_numbered |= row->numbered;
-		TRY_ALLOC(
-			VECTOR_PUSH(&matcher->bucket,
-				    (struct sibling){ .row = row, .side = side, .index = index }));
+		struct sibling sibling = { .index = entries[i].index };
+		sibling.side = side_of(matching, &sibling.index);
+		sibling.row = &matching->builds[sibling.side]->rows.items[sibling.index];
+		any_is_numbered |= sibling.row->numbered;
+		TRY_ALLOC(VECTOR_PUSH(bucket, sibling));
 	}
-	return pair_siblings(matching, matcher->bucket.items, count,
-			     rule == SIBLINGS_NUMBERED && !any_is_numbered ? SIBLINGS_NAMED : rule);
+	return pair_siblings(matching, bucket->items, count,
+			     matcher->rule == SIBLINGS_NUMBERED && !any_is_numbered
+				     ? SIBLINGS_NAMED
+				     : matcher->rule);
+}
+
+static struct osd_error *make_keys(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	const struct matcher *matcher = context;
+	AUTO(text_free) struct text scratch = { 0 };
+	FOR_EACH_OF (entry, matcher->entries.items + begin, end - begin) {
+		uint32_t index = entry->index;
+		enum side side = side_of(matcher->matching, &index);
+		const struct row *row = &matcher->matching->builds[side]->rows.items[index];
+		if (matcher->key_of(row, &scratch, &entry->key))
+			entry->key = in_scope(row, matcher->scopes[side], entry->key);
+		else
+			entry->index = NO_INDEX;
+	}
+	return scratch.failed ? no_memory() : NULL;
+}
+
+static struct osd_error *pair_share(void *context, size_t share, size_t next_share, unsigned worker)
+{
+	(void)next_share, (void)worker;
+	const struct matcher *matcher = context;
+	AUTO_FREE entry_list own = { 0 };
+	AUTO_FREE sibling_list bucket = { 0 };
+	TRY_ALLOC(VECTOR_RESERVE(&own, matcher->entries.count / matcher->shares * 9 / 8));
+	FOR_EACH (entry, &matcher->entries)
+		if ((entry->key & UINT32_MAX) * matcher->shares >> 32 == share &&
+		    entry->index != NO_INDEX)
+			TRY_ALLOC(VECTOR_PUSH(&own, *entry));
+	TRY_ALLOC(sort_entries(own.items, own.count));
+	for (size_t first = 0, end = 0; first < own.count; first = end) {
+		while (end < own.count && own.items[end].key == own.items[first].key)
+			end++;
+		TRY(pair_bucket(matcher, own.items + first, end - first, &bucket));
+	}
+	return NULL;
 }
 
 static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 				     enum sibling_rule rule)
 {
-	struct matching *matching = matcher->matching;
-	size_t count = 0;
-	for (uint32_t side = 0, number = 0; side < SIDES; side++) {
-		const struct build *build = matching->builds[side];
-		for (size_t i = 0; i < build->rows.count; i++, number++) {
-			const struct row *row = &build->rows.items[i];
-			uint64_t key;
-			if (matching->partners[side][i] == NO_INDEX &&
-			    key_of(row, &matcher->scratch, &key))
-				matcher->order[count++] = (struct sort_entry){
-					in_scope(row, matcher->scopes[side], key), number
-				};
-		}
-	}
-	TRY_ALLOC(sort_entries(matcher->order, count));
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && matcher->order[end].key == matcher->order[first].key)
-			end++;
-		TRY(pair_bucket(matcher, matcher->order + first, end - first, rule));
-	}
-	return NULL;
+	const struct matching *matching = matcher->matching;
+	entry_list *entries = &matcher->entries;
+	entries->count = 0;
+	for (uint32_t side = 0, number = 0; side < SIDES; side++)
+		for (size_t i = 0; i < matching->builds[side]->rows.count; i++, number++)
+			if (matching->partners[side][i] == NO_INDEX)
+				entries->items[entries->count++] = (struct sort_entry){ 0, number };
+	matcher->key_of = key_of;
+	matcher->rule = rule;
+	matcher->shares = MIN(entries->count / GRAIN + 1, MAX(matcher->threads, 1));
+	TRY(parallel_for(matcher->threads, entries->count, GRAIN, make_keys, matcher));
+	return parallel_for(matcher->threads, matcher->shares, 1, pair_share, matcher);
 }
-
-typedef VECTOR(struct sort_entry) entry_list;
 
 // Lists every row that is left under its own key and under those of its aliases.
 static struct osd_error *list_all_names(struct matcher *matcher, entry_list *entries)
 {
+	AUTO(text_free) struct text scratch = { 0 };
 	bool has_aliases = false;
 	for (uint32_t side = 0, number = 0; side < SIDES; side++) {
 		const struct build *build = matcher->matching->builds[side];
@@ -133,9 +182,8 @@ static struct osd_error *list_all_names(struct matcher *matcher, entry_list *ent
 			for (const char *const *alias = row->aliases; alias && *alias; alias++) {
 				struct parsed_name name;
 				parse_name(*alias, &name);
-				uint64_t key =
-					hash_mix(base_key(name.base, &matcher->scratch).exact,
-						 tags_key(&name, &matcher->scratch));
+				uint64_t key = hash_mix(base_key(name.base, &scratch).exact,
+							tags_key(&name, &scratch));
 				has_aliases = true;
 				if (name.base.length)
 					TRY_ALLOC(VECTOR_PUSH(
@@ -147,14 +195,13 @@ static struct osd_error *list_all_names(struct matcher *matcher, entry_list *ent
 		}
 	}
 	entries->count = has_aliases ? entries->count : 0;
-	return NULL;
+	return scratch.failed ? no_memory() : NULL;
 }
 
 // Pairs two rows if a name is theirs alone.
 static struct osd_error *match_aliases(struct matcher *matcher)
 {
 	struct matching *matching = matcher->matching;
-	uint32_t old_count = (uint32_t)matching->builds[OLD]->rows.count;
 	AUTO_FREE entry_list entries = { 0 };
 	TRY(list_all_names(matcher, &entries));
 	TRY_ALLOC(sort_entries(entries.items, entries.count));
@@ -163,8 +210,8 @@ static struct osd_error *match_aliases(struct matcher *matcher)
 		bool is_ambiguous = false;
 		for (; end < entries.count && entries.items[end].key == entries.items[first].key;
 		     end++) {
-			enum side side = entries.items[end].index < old_count ? OLD : NEW;
-			uint32_t index = entries.items[end].index - (side == OLD ? 0 : old_count);
+			uint32_t index = entries.items[end].index;
+			enum side side = side_of(matching, &index);
 			if (matching->partners[side][index] != NO_INDEX)
 				continue;
 			is_ambiguous |= found[side] != NO_INDEX && found[side] != index;
@@ -179,9 +226,9 @@ static struct osd_error *match_aliases(struct matcher *matcher)
 	return NULL;
 }
 
-struct osd_error *match_rows(struct matching *matching, bool by_raw_name)
+struct osd_error *match_rows(struct matching *matching, bool by_raw_name, unsigned threads)
 {
-	AUTO(matcher_free) struct matcher matcher = { .matching = matching };
+	AUTO(matcher_free) struct matcher matcher = { .matching = matching, .threads = threads };
 	for (enum side side = OLD; side < SIDES; side++) {
 		const struct build *build = matching->builds[side];
 		memset(matching->partners[side], 0xff, build->rows.count * sizeof(uint32_t));
@@ -189,14 +236,14 @@ struct osd_error *match_rows(struct matching *matching, bool by_raw_name)
 		for (size_t i = 0; i < build->units.count; i++)
 			matcher.scopes[side][i] = unit_scope(&build->units.items[i]);
 	}
-	TRY_ALLOC(matcher.order = new_array(matching->builds[OLD]->rows.count +
-						    matching->builds[NEW]->rows.count,
-					    sizeof(struct sort_entry)));
+	if (!matching->builds[OLD]->rows.count || !matching->builds[NEW]->rows.count)
+		return NULL;
+	TRY_ALLOC(VECTOR_RESERVE(&matcher.entries, matching->builds[OLD]->rows.count +
+							   matching->builds[NEW]->rows.count));
 	if (by_raw_name)
 		return match_round(&matcher, raw_key, SIBLINGS_NAMED);
 	TRY(match_round(&matcher, stable_key, SIBLINGS_NUMBERED));
 	TRY(match_aliases(&matcher));
 	TRY(match_round(&matcher, anonymous_key, SIBLINGS_IDENTICAL));
-	TRY(match_round(&matcher, group_look, SIBLINGS_NAMED));
-	return matcher.scratch.failed ? no_memory() : NULL;
+	return match_round(&matcher, group_look, SIBLINGS_NAMED);
 }

@@ -5,4 +5,4 @@
 
 // Fills in the partners, whose arrays the caller has allocated. With by_raw_name, as LLVM's tool
 // has it, nothing but the same symbol makes a pair.
-struct osd_error *match_rows(struct matching *matching, bool by_raw_name);
+struct osd_error *match_rows(struct matching *matching, bool by_raw_name, unsigned threads);

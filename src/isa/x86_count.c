@@ -189,22 +189,32 @@ static struct state advance(struct state state, uint8_t byte, uint64_t *events)
 	}
 }
 
+static bool same_state(struct state a, struct state b)
+{
+	return a.phase == b.phase && a.prefixes == b.prefixes && a.map == b.map &&
+	       a.role == b.role && a.tail == b.tail;
+}
+
 // Numbers the states as they are first reached. There are fewer than MAX_STATES.
 static void fill_steps(void)
 {
 	struct state states[MAX_STATES] = { 0 };
-	size_t count = 1, to = 0;
+	uint8_t guesses[MAX_STATES * 4] = { 0 }; // by a state's hash, its number; saves the search
+	size_t count = 1;
 	for (size_t from = 0; from < count; from++) {
 		for (unsigned byte = 0; byte < 256; byte++) {
 			uint64_t events = 0;
 			struct state next = advance(states[from], (uint8_t)byte, &events);
-			if (memcmp(&states[to], &next, sizeof(next)) != 0) {
+			uint8_t *guess = &guesses[(next.phase * 93U + next.prefixes * 7U +
+						   next.map * 331U + next.role * 13U + next.tail) %
+						  COUNT_OF(guesses)];
+			if (!same_state(states[*guess], next)) {
 				states[count] = next;
-				for (to = 0; memcmp(&states[to], &next, sizeof(next)) != 0;)
-					to++;
-				count += to == count;
+				for (*guess = 0; !same_state(states[*guess], next);)
+					++*guess;
+				count += *guess == count;
 			}
-			steps[from * 256 + byte] = events + to * 256 - from * 256;
+			steps[from * 256 + byte] = events + (size_t)*guess * 256 - from * 256;
 		}
 	}
 }
