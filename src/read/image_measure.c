@@ -7,8 +7,7 @@
 
 // Enough functions for a decoder to interleave, and enough bytes to be worth releasing.
 enum {
-	BATCH = 256,
-	GRAIN = 8 * BATCH
+	BATCH = 2048
 };
 
 struct measuring {
@@ -148,8 +147,8 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 	struct measuring *measuring = context;
 	const struct image *image = measuring->image;
 	const struct image_piece *pieces = image->pieces.items;
-	for (size_t batch = begin; batch < end && image->isa && image->isa->measure; batch += BATCH)
-		measure_batch(measuring, batch, MIN(batch + BATCH, end));
+	if (image->isa && image->isa->measure)
+		measure_batch(measuring, begin, end);
 
 	for (size_t i = begin; i < end; i++) {
 		if (!pieces[i].is_first)
@@ -196,7 +195,7 @@ struct osd_error *image_measure(struct image *image, bool *has_regions)
 	AUTO_FREE uint64_t *later = new_array(image->pieces.count, sizeof(*later));
 	TRY_ALLOC(later);
 	struct measuring measuring = { .image = image, .later = later };
-	TRY(parallel_for(image->options->threads, image->pieces.count, GRAIN, measure_pieces,
+	TRY(parallel_for(image->options->threads, image->pieces.count, BATCH, measure_pieces,
 			 &measuring));
 	add_later_pieces(&measuring);
 	for (size_t i = 0; i < MAX_THREADS; i++)

@@ -9,7 +9,8 @@
 
 enum {
 	COPY_BLOCK = 64 << 10,
-	SMALLEST_RELEASE = 1 << 20
+	SMALLEST_RELEASE = 256 << 10,
+	SMALLEST_RELEASED_INPUT = 32 << 20
 };
 
 static struct osd_error *map_file(int descriptor, uint64_t size, struct input *input)
@@ -95,7 +96,8 @@ void input_close(struct input *input)
 
 void input_release(const struct input *input, const uint8_t *bytes, size_t size)
 {
-	if (!input->is_mapped || size < SMALLEST_RELEASE)
+	// Releasing interrupts every other thread, which a small input is not worth.
+	if (!input->is_mapped || size < SMALLEST_RELEASE || input->size < SMALLEST_RELEASED_INPUT)
 		return;
 	size_t before = (uintptr_t)bytes % (size_t)sysconf(_SC_PAGESIZE);
 	madvise((void *)(bytes - before), size + before, MADV_DONTNEED);
