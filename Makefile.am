@@ -19,13 +19,12 @@ include src/model/local.mk
 include src/names/local.mk
 include src/isa/local.mk
 include src/read/local.mk
+include src/read/gpu/local.mk
+include src/read/remarks/local.mk
 include src/attribute/local.mk
 include src/diff/local.mk
 include src/report/local.mk
+include src/report/html/local.mk
 include src/api/local.mk
 include src/cli/local.mk
-include src/cli/compare.mk
-include src/read/gpu/local.mk
-include src/read/remarks/local.mk
-include src/report/html/local.mk
 include tests/local.mk

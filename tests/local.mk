@@ -4,10 +4,7 @@ UNIT_LIBS = $(CORE_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS =
 
 if HAVE_CMOCKA
-include tests/unit/core.mk
-include tests/unit/isa.mk
-include tests/unit/gpu.mk
-include tests/unit/remarks.mk
+include tests/unit/local.mk
 endif
 
 # Each tests/fuzz/NAME.c links as NAME.replay, for the tests, or as NAME.fuzzer, for tests/fuzz/run.

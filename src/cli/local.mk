@@ -1,17 +1,24 @@
 bin_PROGRAMS = objsizediff
 objsizediff_LDADD = $(CORE_LIBS)
 objsizediff_SOURCES = \
+	src/cli/annotate.c \
 	src/cli/command.h \
+	src/cli/compare.c \
+	src/cli/compare_mca.c src/cli/compare_mca.h \
+	src/cli/compare_process.c src/cli/compare_process.h \
 	src/cli/diff.c \
 	src/cli/gate.c \
+	src/cli/gpu_inputs.c src/cli/gpu_inputs.h \
 	src/cli/heap.c src/cli/heap.h \
+	src/cli/html.c src/cli/html.h \
 	src/cli/load.c src/cli/load.h \
 	src/cli/main.c \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/output.c src/cli/output.h \
 	src/cli/size.c \
-	src/cli/snapshot.c
+	src/cli/snapshot.c \
+	src/cli/spills.c
 
 dist_man_MANS = man/objsizediff.1
 

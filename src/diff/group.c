@@ -40,6 +40,15 @@ static struct osd_error *add_gpu_figures(struct row *group, const struct gpu_fig
 		return NULL;
 	}
 	struct gpu_figures *sum = group->gpu;
+	if (sum->is_from_linker != added->is_from_linker) {
+		// The spills are ptxas's alone; the linker adds only its count of registers.
+		uint64_t registers = sum->is_from_linker ? sum->registers : added->registers;
+		*sum = sum->is_from_linker ? *added : *sum;
+		sum->site_count = 0;
+		sum->registers =
+			sum->registers == UNKNOWN ? registers : MAX(sum->registers, registers);
+		return NULL;
+	}
 	// Only kernels are sure to have a count, which covers the functions that they call.
 	if (added->registers != UNKNOWN)
 		sum->registers = sum->registers == UNKNOWN

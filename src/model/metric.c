@@ -12,13 +12,13 @@ bool metric_applies(const struct row *row, enum metric metric)
 		return true;
 	if (metric <= METRIC_STACK)
 		return row->group ? row->group->has_functions : row->kind == ROW_FUNCTION;
-	// AMDGPU states figures for kernels alone.
-	if (row->gpu && row->gpu->spill_unit == SPILL_REGISTERS && !row->gpu->is_kernel &&
-	    row_metric(row, metric) == UNKNOWN)
-		return false;
-	// A function that is not a kernel often has no count of its own: it runs in its caller's.
-	return row->gpu &&
-	       (metric == METRIC_SPILLS || row->gpu->is_kernel || row->gpu->registers != UNKNOWN);
+	if (!row->gpu || row_metric(row, metric) != UNKNOWN)
+		return row->gpu;
+	// A function that is not a kernel runs in its caller's registers, and AMDGPU counts its
+	// spills there too.
+	if (metric == METRIC_REGISTERS || row->gpu->spill_unit == SPILL_REGISTERS)
+		return row->gpu->is_kernel;
+	return !row->gpu->is_from_linker;
 }
 
 uint64_t row_metric(const struct row *row, enum metric metric)

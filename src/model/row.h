@@ -75,6 +75,7 @@ struct gpu_figures {
 	const struct spill_site *sites;
 	size_t site_count;
 	bool is_kernel;
+	bool is_from_linker; // nvlink's line on a kernel, whose spills are in ptxas's rows
 };
 
 struct group {

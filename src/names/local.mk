@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/names/demangle.c src/names/demangle.h \
+	src/names/file_ids.c src/names/file_ids.h \
 	src/names/glob.c src/names/glob.h \
 	src/names/key.c src/names/key.h \
 	src/names/nvcc.c src/names/nvcc.h \
@@ -8,4 +9,5 @@ libcore_la_SOURCES += \
 	src/names/rust_key.c src/names/rust_key.h \
 	src/names/schemes.c src/names/schemes.h \
 	src/names/scope.c src/names/scope.h \
-	src/names/sections.c src/names/sections.h
+	src/names/sections.c src/names/sections.h \
+	src/names/terminal_codes.h

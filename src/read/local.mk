@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	src/read/debug_scopes.c src/read/debug_scopes.h \
 	src/read/debug_search.c src/read/debug_search.h \
 	src/read/directory.c src/read/directory.h \
+	src/read/disassembly.c src/read/disassembly.h \
 	src/read/elf_debug.c src/read/elf_debug.h \
 	src/read/elf_file.c src/read/elf_file.h \
 	src/read/elf_frames.c src/read/elf_frames.h \
@@ -26,7 +27,9 @@ libcore_la_SOURCES += \
 	src/read/input.c src/read/input.h \
 	src/read/json_walk.c src/read/json_walk.h \
 	src/read/machines.c src/read/machines.h \
+	src/read/mca_summary.c src/read/mca_summary.h \
 	src/read/memory_map.c src/read/memory_map.h \
 	src/read/parts.c src/read/parts.h \
+	src/read/perf_stat.c src/read/perf_stat.h \
 	src/read/read.c src/read/read.h \
 	src/read/snapshot.c

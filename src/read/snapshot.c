@@ -165,6 +165,7 @@ static struct gpu_figures *get_gpu(struct loading *loading, json_t *object)
 		.sites = list,
 		.site_count = json_array_size(sites),
 		.is_kernel = get_flag(object, "Kernel"),
+		.is_from_linker = get_flag(object, "FromLinker"),
 	};
 	for (size_t i = 0; i < gpu->site_count; i++)
 		list[i] = (struct spill_site){ get_place(loading, json_array_get(sites, i)),

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/report/annotate.c src/report/annotate.h \
+	src/report/compare_report.c src/report/compare_report.h \
 	src/report/diff_json.c \
 	src/report/diff_lines.c \
 	src/report/diff_markdown.c \
@@ -15,6 +17,10 @@ libcore_la_SOURCES += \
 	src/report/size_report.h \
 	src/report/size_rows.c \
 	src/report/snapshot.c src/report/snapshot.h \
+	src/report/spills_data.c \
+	src/report/spills_notes.c src/report/spills_notes.h \
+	src/report/spills_report.h \
+	src/report/spills_table.c \
 	src/report/verdict_json.c \
 	src/report/verdict_report.h \
 	src/report/verdict_table.c

@@ -56,6 +56,7 @@ static json_t *gpu_json(struct json_stream *stream, const struct gpu_figures *gp
 {
 	json_t *object = json_object(), *sites = json_array();
 	set_flag(stream, object, "Kernel", gpu->is_kernel);
+	set_flag(stream, object, "FromLinker", gpu->is_from_linker);
 	set_figure(stream, object, "Registers", gpu->registers);
 	set_figure(stream, object, "Spills", gpu->spills);
 	set_text(stream, object, "SpillUnit", spill_unit_words[gpu->spill_unit]);

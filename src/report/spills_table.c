@@ -184,7 +184,7 @@ static void add_group(struct spills_table *table, const struct spill_entry *firs
 		add_title(&table->line, body);
 		end_row(table, "", 0);
 	}
-	for (const struct spill_entry *entry = first; entry < first + count; entry++) {
+	FOR_EACH_OF (entry, first, count) {
 		start_row(table, entry);
 		if (has_heading || lacks_parent(body))
 			text_add(&table->line, entry->row->symbol);

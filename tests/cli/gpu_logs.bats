@@ -115,3 +115,11 @@ load gpu
 @test "bytes of spills are never compared with instructions" {
 	refused spills gate --rule 'symbol crowded* spills <= +0' "$GPU/kernels.log" "$GPU/kernels.cubin"
 }
+
+@test "nvlink's lines do not stop a rule on spills, and do not satisfy one" {
+	cat "$TESTDATA/gpu/kernels.log" "$TESTDATA/gpu/nvlink.log" >both.log
+	osd snapshot both.log -o both.json
+	run -0 osd gate --rule 'symbol * spills <= +0' --rule 'function * spills <= +0' --rule 'spills <= +0' both.json both.log
+	run -1 osd gate --rule 'symbol * spills <= 0' both.log
+	run -2 osd gate --rule 'symbol * spills <= 0' "$TESTDATA/gpu/nvlink.log"
+}

@@ -96,6 +96,7 @@ static struct osd_error *add_report(struct ptxas_log *log, struct function_notes
 {
 	TRY(add_gpu_function(log->build, span_of(notes->symbol), row));
 	(*row)->gpu->is_kernel = notes->is_kernel;
+	(*row)->gpu->is_from_linker = log->run_is_linker;
 	notes->is_reported = true;
 	return NULL;
 }

@@ -20,4 +20,3 @@ libcore_la_SOURCES += \
 	src/report/html/assets.h \
 	src/report/html/page.c src/report/html/page.h \
 	src/report/html/page_data.c src/report/html/page_data.h
-objsizediff_SOURCES += src/cli/html.c src/cli/html.h

@@ -1,3 +1,24 @@
+check_PROGRAMS += tests/unit/base
+tests_unit_base_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_base_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/names
+tests_unit_names_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_names_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/properties
+tests_unit_properties_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_properties_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/gpu
+tests_unit_gpu_CPPFLAGS = $(AM_CPPFLAGS) -DTESTDATA='"$(abs_srcdir)/testdata"'
+tests_unit_gpu_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_gpu_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/remarks
+tests_unit_remarks_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_remarks_LDADD = $(UNIT_LIBS)
+
 check_PROGRAMS += tests/unit/isa_addresses
 tests_unit_isa_addresses_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_isa_addresses_LDADD = $(UNIT_LIBS)
