@@ -1,6 +1,7 @@
 // The tables of GNU size --common, byte for byte.
 #include <inttypes.h>
 
+#include "diff/regions.h"
 #include "report/diff_report.h"
 #include "report/escape.h"
 #include "report/size_report.h"
@@ -47,6 +48,28 @@ static void add_sizes(struct grid *grid, struct text *out, const uint64_t *sizes
 	grid_figure(grid, sum_of(sizes));
 }
 
+// CSV is one table, so there the first build's memory regions become further columns.
+static void add_region_columns(struct grid *grid, const struct build *first)
+{
+	FOR_EACH (region, &first->regions) {
+		grid_column(grid, arena_printf(&grid->arena, "%s Used", region->name),
+			    COLUMN_NUMBER);
+		grid_column(grid, arena_printf(&grid->arena, "%s Capacity", region->name),
+			    COLUMN_NUMBER);
+	}
+}
+
+// build is NULL for the total.
+static void add_region_cells(struct grid *grid, const struct build *first,
+			     const struct build *build)
+{
+	FOR_EACH (column, &first->regions) {
+		const struct region *region = build ? find_region(build, column->name) : NULL;
+		grid_figure(grid, region ? region->used : UNKNOWN);
+		grid_figure(grid, region ? region->capacity : UNKNOWN);
+	}
+}
+
 struct osd_error *write_berkeley_sizes(const struct build *const *builds, size_t count,
 				       bool with_total, const struct report *report)
 {
@@ -55,6 +78,9 @@ struct osd_error *write_berkeley_sizes(const struct build *const *builds, size_t
 	AUTO(grid_free) struct grid grid = { .style = report->style };
 	for (size_t i = 0; i < COUNT_OF(titles); i++)
 		grid_column(&grid, titles[i], i ? COLUMN_NUMBER : COLUMN_NAME);
+	const struct build *with_columns =
+		report->style == STYLE_CSV ? builds[0] : &(const struct build){ 0 };
+	add_region_columns(&grid, with_columns);
 	uint64_t totals[SIZE_CLASSES] = { 0 };
 	for (size_t i = 0; i < count; i++) {
 		FOR_EACH (unit, &builds[i]->units) {
@@ -64,12 +90,15 @@ struct osd_error *write_berkeley_sizes(const struct build *const *builds, size_t
 			name.length = 0;
 			add_unit_name(&name, builds[i], unit, "");
 			add_sizes(&grid, &out, unit->sizes, text_string(&name));
+			add_region_cells(&grid, with_columns, builds[i]);
 			for (size_t column = 0; column < SIZE_CLASSES; column++)
 				totals[column] += unit->sizes[column];
 		}
 	}
-	if (with_total)
+	if (with_total) {
 		add_sizes(&grid, &out, totals, "(TOTALS)");
+		add_region_cells(&grid, with_columns, NULL);
+	}
 	TRY_ALLOC(!name.failed);
 	TRY(report->style == STYLE_HUMAN ? flush_text(&out, report->out)
 					 : grid_write(&grid, report));

@@ -23,6 +23,7 @@ used() {
 	same "$(json '.Builds[0].Regions[] | "\(.Name) \(.Used) \(.Capacity)"' size --map new.map new.elf)" "$(cat new.usage)"
 	same "$(json '.Regions[0].Used' --map old.map --map new.map old.elf new.elf)" "[$(used old FLASH),$(used new FLASH)]"
 	contains "$(osd size --map new.map new.elf | tr -s ' ')" "RAM $(used new RAM) 2048"
+	same "$(osd size --map new.map --report-style=csv old.elf new.elf | cut -d, -f6 | xargs)" "FLASH Used $(used old FLASH) $(used new FLASH)"
 }
 
 @test "a map survives CRLF, and --region needs none" {

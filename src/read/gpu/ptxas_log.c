@@ -96,7 +96,7 @@ static struct osd_error *add_report(struct ptxas_log *log, struct function_notes
 {
 	TRY(add_gpu_function(log->build, span_of(notes->symbol), row));
 	(*row)->gpu->is_kernel = notes->is_kernel;
-	(*row)->gpu->is_from_linker = log->run_is_linker;
+
 	notes->is_reported = true;
 	return NULL;
 }
@@ -143,7 +143,7 @@ static struct osd_error *read_linker_properties(struct ptxas_log *log, struct sp
 	struct row *row;
 	TRY(enter_run(log, true, processor));
 	TRY(add_gpu_function(log->build, name, &row));
-	row->gpu->is_kernel = true;
+	row->gpu->is_kernel = row->gpu->is_from_linker = true;
 	log->awaits_usage = (uint32_t)log->build->rows.count - 1;
 	log->awaits_frame = log->announced = NO_INDEX;
 	log->unsettled_kernels = 0;
