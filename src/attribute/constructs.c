@@ -1,5 +1,7 @@
 #include "attribute/constructs.h"
 
+#include "base/hash.h"
+#include "base/table.h"
 #include "names/openmp.h"
 #include "names/parse.h"
 
@@ -109,6 +111,45 @@ static struct osd_error *examine_function(struct build *build, struct mention *f
 	return NULL;
 }
 
+static uint64_t region_key(const struct row *row, struct span symbol)
+{
+	return hash_bytes(hash_string(row->unit, row->file), symbol.start, symbol.length);
+}
+
+// The symbol of the region that a row was split from, or nothing.
+static struct span split_from(const struct row *row)
+{
+	struct parsed_name name;
+	parse_name(row->symbol, &name);
+	const struct name_tag *tag = main_tag(&name);
+	bool is_split = is_outlined(&name) && tag + 1 < name.tags + name.tag_count &&
+			tag[1].scheme->form == FORM_SUFFIX;
+	return span_between(row->symbol, is_split ? tag->end : row->symbol);
+}
+
+// A region's cold part is never handed to the runtime, and starts on no line of its own.
+static struct osd_error *describe_split_parts(struct build *build)
+{
+	AUTO(table_free) struct table regions = { 0 };
+	for (uint32_t i = 0; i < build->rows.count; i++) {
+		const struct row *row = &build->rows.items[i];
+		if (!row->origin || !row->origin->role)
+			continue;
+		uint32_t *entry = table_insert(&regions, region_key(row, span_of(row->symbol)));
+		TRY_ALLOC(entry);
+		*entry = i;
+	}
+	FOR_EACH (row, &build->rows) {
+		uint32_t whole = row->origin ? table_get(&regions, region_key(row, split_from(row)))
+					     : NO_INDEX;
+		if (whole != NO_INDEX) {
+			row->origin->role = build->rows.items[whole].origin->role;
+			row->origin->place = build->rows.items[whole].origin->place;
+		}
+	}
+	return NULL;
+}
+
 struct osd_error *identify_constructs(struct build *build)
 {
 	struct mention *end = build->mentions.items + build->mentions.count;
@@ -118,5 +159,5 @@ struct osd_error *identify_constructs(struct build *build)
 			next++;
 		TRY(examine_function(build, first, next));
 	}
-	return NULL;
+	return describe_split_parts(build);
 }

@@ -115,6 +115,12 @@ solver() {
 	same "$(json '[.Builds[0].Rows[] | select(.Role == "coroutine").Parents[]] | unique' size coro.o)" '["io::pump(int)"]'
 }
 
+@test "a region's cold part has the region's construct and line" {
+	printf '__attribute__((cold, noreturn)) void die(int); void run(int n) {\n#pragma omp task\n if (n) die(n); }\n' >a.c
+	gcc -O2 -g -fopenmp -c a.c
+	same "$(row run._omp_fn.0.cold .Name a.o)" 'run [omp task a.c:2] [cold]'
+}
+
 @test "--by=function adds up bytes and instructions, and takes the largest stack" {
 	gcc -O2 -fopenmp -fstack-usage -maccumulate-outgoing-args -c "$SOURCES/plain.c" -o a.o
 	local bytes stack
