@@ -196,14 +196,23 @@ static struct osd_error *run_pass(struct matching *matching, struct sibling *sib
 	return NULL;
 }
 
+static uint64_t place_of(const struct build *build, const struct row *row)
+{
+	return hash_string(hash_string(0, unit_of(build, row)->member),
+			   row->file ? base_name(row->file) : NULL);
+}
+
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule)
 {
 	FOR_EACH_OF (sibling, siblings, count) {
-		const struct unit *unit = unit_of(matching->builds[sibling->side], sibling->row);
-		sibling->place =
-			hash_string(hash_string(0, unit->member),
-				    sibling->row->file ? base_name(sibling->row->file) : NULL);
+		const struct sibling *previous = sibling > siblings ? sibling - 1 : NULL;
+		bool is_neighbour = previous && previous->side == sibling->side &&
+				    previous->row->unit == sibling->row->unit &&
+				    previous->row->file == sibling->row->file;
+		sibling->place = is_neighbour
+					 ? previous->place
+					 : place_of(matching->builds[sibling->side], sibling->row);
 		sibling->gap = 0;
 		sibling->rank = rule == SIBLINGS_NAMED ? weight(sibling) : 0;
 	}
