@@ -156,7 +156,7 @@ static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 	for (uint32_t side = 0, number = 0; side < SIDES; side++)
 		for (size_t i = 0; i < matching->builds[side]->rows.count; i++, number++)
 			if (matching->partners[side][i] == NO_INDEX)
-				entries->items[entries->count++] = (struct sort_entry){ 0, number };
+				TRY_ALLOC(VECTOR_PUSH(entries, (struct sort_entry){ 0, number }));
 	matcher->key_of = key_of;
 	matcher->rule = rule;
 	matcher->shares = MIN(entries->count / GRAIN + 1, MAX(matcher->threads, 1));
