@@ -17,7 +17,8 @@ tests/fuzz/%.fuzzer: $(srcdir)/tests/fuzz/%.c libcore.la
 FUZZ_REPLAYS = $(patsubst $(srcdir)/%.c,%.replay,$(filter-out %/replay.c,$(wildcard $(srcdir)/tests/fuzz/*.c)))
 CLEANFILES += $(FUZZ_REPLAYS) $(FUZZ_REPLAYS:.replay=.fuzzer)
 
-EXTRA_DIST += tests/run tests/cli tests/fuzz tests/bench tests/unit/unit.h
+EXTRA_DIST += tests/run tests/bench tests/cli tests/unit/unit.h tests/fuzz/run tests/fuzz/seeds \
+	$(wildcard $(srcdir)/tests/fuzz/*.[ch])
 
 check-local: $(check_PROGRAMS) $(FUZZ_REPLAYS) objsizediff$(EXEEXT) libobjsizediff.la
 	@CC='$(CC)' CFLAGS='$(CFLAGS)' HAVE_BFD='$(BFD_LIBS)' $(srcdir)/tests/run . $(check_PROGRAMS)

@@ -106,15 +106,22 @@ static void read_outlined(struct frame_reader *frame, struct risc_walk *walk, st
 	walk->registers = inner.registers;
 }
 
-// Whether the next instruction gives back what the one before this call took.
-static bool is_undone_after(const struct frame_reader *frame, const struct risc_walk *walk)
+// The next instruction, if it writes the stack pointer; else one that does nothing.
+static struct operation next_on_stack(const struct risc_walk *walk)
 {
 	struct risc_walk ahead;
 	struct code rest = walk->run;
 	risc_walk_start(&ahead, walk->isa, &rest);
-	return frame->last_step && risc_walk_on(&ahead) && ahead.operation.action == DO_ADD &&
-	       ahead.operation.to == walk->isa->risc->stack_pointer &&
-	       ahead.operation.value == frame->last_step;
+	if (risc_walk_on(&ahead) && ahead.operation.to == walk->isa->risc->stack_pointer)
+		return ahead.operation;
+	return (struct operation){ .action = DO_NOTHING };
+}
+
+// Whether the next instruction gives back what the one before this call took.
+static bool is_undone_after(const struct frame_reader *frame, const struct risc_walk *walk)
+{
+	struct operation next = next_on_stack(walk);
+	return frame->last_step && next.action == DO_ADD && next.value == frame->last_step;
 }
 
 // False for a call that is part of the prologue, whose effect has been taken into account.
@@ -124,6 +131,9 @@ static bool is_ordinary_call(struct frame_reader *frame, struct risc_walk *walk,
 	const struct risc *risc = walk->isa->risc;
 	bool is_helper =
 		risc->helper_link != NO_REGISTER && walk->operation.to == risc->helper_link;
+	// Windows's probe may have no name here, but only it is followed by the allocation.
+	if (walk->function->section->is_windows && next_on_stack(walk).action == DO_SUBTRACT)
+		return false;
 	if (target.holds != HOLDS_ADDRESS || (!frame->depth && !is_helper))
 		return true;
 	// The relocation of a call in two steps is on the first.

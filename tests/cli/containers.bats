@@ -73,13 +73,14 @@ load helpers
 	need "$CLANG" "lld-link$LLVM_SUFFIX"
 	need_bfd
 	echo 'char table[512] = {1}; char zeroed[64]; void use(char *p) { *(volatile char *)p = 0; }
-		int pick(int i) { volatile char b[300]; b[i] = 1; return table[i] + zeroed[i] + b[2]; }' >a.c
-	for target in i686 x86_64; do
+		int pick(int i) { volatile char b[9000]; b[i] = 1; return table[i] + zeroed[i] + b[2]; }' >a.c
+	for target in aarch64 i686 x86_64; do
 		"$CLANG" "--target=$target-w64-mingw32" -O1 -fstack-usage -c a.c -o a.obj
+		size a.obj >/dev/null || continue # this libbfd lacks the processor
 		agrees_with_size a.obj
 		same "$(row table .ByteSize a.obj) $(row pick .StackSize a.obj)" "512 $(grep pick a.su | cut -f2)"
 	done
-	"lld-link$LLVM_SUFFIX" -entry:pick -subsystem:console -debug:symtab a.obj -out:a.exe
+	"lld-link$LLVM_SUFFIX" -entry:pick -subsystem:console -debug:symtab -force:unresolved a.obj -out:a.exe
 	agrees_with_size a.exe
 	same "$(row use .InstCount a.exe)" "$(row use .InstCount a.obj)"
 	head -c 300 a.obj >cut.obj
