@@ -58,14 +58,24 @@ static struct span find_identifier(struct span name, const char *marker)
 	return span_between(digits, found + length);
 }
 
+// Both markers have "AL_". Every C++ name is asked, and memchr is many times quicker than memmem.
+static bool may_have_file_ids(struct span name)
+{
+	for (const char *found; name.length && (found = memchr(name.start, 'A', name.length));) {
+		name = span_between(found + 1, span_end(name));
+		if (span_starts_with(name, "L_"))
+			return true;
+	}
+	return false;
+}
+
 bool nvcc_without_file_ids(struct span name, struct text *out)
 {
 	// Each is replaced, never removed, because substitutions count the components.
 	static const struct {
 		const char *marker, *plain;
 	} namespaces[] = { { "_INTERNAL_", "9_INTERNAL" }, { "_GLOBAL__N__", "12_GLOBAL__N_1" } };
-	// Both have a capital L before an underscore, which is quicker to rule out.
-	if (!span_find(name, "AL_"))
+	if (!may_have_file_ids(name))
 		return false;
 	bool changed = false;
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++) {
