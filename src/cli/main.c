@@ -17,7 +17,7 @@ static const char help[] =
 	"       objsizediff gate [OLD] NEW          within budget? (--rule, --budget, --waive)\n"
 	"       objsizediff snapshot FILE           a small baseline that stands in for FILE\n"
 	"       objsizediff spills INPUT...         GPU stack, registers and spills, by source\n"
-	"       objsizediff annotate [FILE...]       name the symbols and regions in piped text\n"
+	"       objsizediff annotate [FILE...]      name the symbols and regions in piped text\n"
 	"       objsizediff compare FILE...         many builds side by side\n"
 	"\n"
 	"Inputs are programs, libraries, objects, archives, directories, snapshots, LLVM\n"
