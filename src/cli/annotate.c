@@ -7,7 +7,6 @@
 #include "cli/command.h"
 #include "cli/gpu_inputs.h"
 #include "diff/shown_name.h"
-#include "report/grid.h"
 
 static struct osd_error *name_by_symbol(const char *symbol, struct text *out)
 {

@@ -94,7 +94,6 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 		TRY(check_strict(options));
 	AUTO(builds_free) struct builds builds = { 0 };
 	struct read_options reading = reading_for(options);
-	reading.source_files |= options->style == STYLE_HTML && html_needs_source_files(options);
 	TRY(load_builds(options, &reading, &builds));
 	struct build *old = &builds.items[OLD], *new = &builds.items[NEW];
 	TRY(share_regions(old, new));

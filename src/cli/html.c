@@ -4,12 +4,6 @@
 #include "diff/narrow.h"
 #include "report/html/page.h"
 
-// The page can be regrouped by file, whichever way it opens.
-bool html_needs_source_files(const struct options *options)
-{
-	return options->style == STYLE_HTML;
-}
-
 struct osd_error *run_html_report(const struct options *options, struct build *old_build,
 				  struct build *new_build, const struct report *report)
 {

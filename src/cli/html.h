@@ -3,8 +3,6 @@
 
 #include "cli/options.h"
 
-// Whether the page groups by file, so that the builds must be read with their source files.
-bool html_needs_source_files(const struct options *options);
 // old_build is NULL for size.
 struct osd_error *run_html_report(const struct options *options, struct build *old_build,
 				  struct build *new_build, const struct report *report);

@@ -25,7 +25,8 @@ struct read_options reading_for(const struct options *options)
 		.threads = options->threads,
 		.parser = options->parser,
 		.device = has_option(options, OPTION_DEVICE),
-		.source_files = options->by == BY_FILE,
+		// An HTML page can be regrouped by file, whichever way it opens.
+		.source_files = options->by == BY_FILE || options->style == STYLE_HTML,
 		.debug_files = options->values[OPTION_DEBUG_FILE].items,
 		.debug_file_count = options->values[OPTION_DEBUG_FILE].count,
 	};

@@ -91,7 +91,6 @@ static struct osd_error *run_size(const struct options *options, const struct re
 		if (options->operands.count > 1)
 			return failure(OSD_MALFORMED, "--report-style=html",
 				       "shows one build; give one file or directory");
-		reading.source_files |= html_needs_source_files(options);
 		TRY(load_builds(options, &reading, &sizing.inputs));
 		show_warnings(&sizing.inputs);
 		return run_html_report(options, NULL, sizing.inputs.items, report);

@@ -3,11 +3,18 @@
 #include "base/hash.h"
 #include "names/nvcc.h"
 
+bool eat_offload_prefix(struct span *symbol)
+{
+	if (!span_eat(symbol, "__omp_offloading_"))
+		return false;
+	span_split(symbol, '_'); // the device
+	span_split(symbol, '_'); // the inode
+	return true;
+}
+
 uint64_t hash_without_file_ids(struct span symbol, struct text *scratch)
 {
-	bool is_offloaded = span_eat(&symbol, "__omp_offloading_");
-	for (int field = 0; is_offloaded && field < 2; field++)
-		span_split(&symbol, '_');
+	bool is_offloaded = eat_offload_prefix(&symbol);
 	symbol = nvcc_without_static_prefix(symbol);
 	scratch->length = 0;
 	if (nvcc_without_file_ids(symbol, scratch))

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "names/demangle.h"
+#include "names/file_ids.h"
 #include "names/nvcc.h"
 #include "names/rust_key.h"
 
@@ -116,10 +117,8 @@ static bool offload_data_key(struct span name, struct name_key *key)
 	const char *kernel =
 		span_starts_with(name, ".") ? span_find(name, "__omp_offloading_") : NULL;
 	struct span rest = span_between(kernel ? kernel : span_end(name), span_end(name));
-	if (!span_eat(&rest, "__omp_offloading_"))
+	if (!eat_offload_prefix(&rest))
 		return false;
-	span_split(&rest, '_'); // the device
-	span_split(&rest, '_'); // the inode
 	span_eat_suffix(&rest, ".region_id");
 	while (rest.length && is_digit(span_end(rest)[-1]))
 		rest.length--;

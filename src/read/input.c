@@ -10,6 +10,7 @@
 enum {
 	COPY_BLOCK = 64 << 10,
 	SMALLEST_RELEASE = 256 << 10,
+	RELEASE_STEP = 1 << 20,
 	SMALLEST_RELEASED_INPUT = 32 << 20
 };
 
@@ -101,4 +102,12 @@ void input_release(const struct input *input, const uint8_t *bytes, size_t size)
 		return;
 	size_t before = (uintptr_t)bytes % (size_t)sysconf(_SC_PAGESIZE);
 	madvise((void *)(bytes - before), size + before, MADV_DONTNEED);
+}
+
+void input_release_behind(const struct input *input, size_t offset, size_t *released)
+{
+	if (offset - *released < RELEASE_STEP)
+		return;
+	input_release(input, input->bytes + *released, offset - *released);
+	*released = offset;
 }

@@ -21,6 +21,10 @@ void input_close(struct input *input);
 // Says that these bytes are done with, so that they stop counting as resident. They stay readable.
 void input_release(const struct input *input, const uint8_t *bytes, size_t size);
 
+// For a reader that goes from start to end: releases, in steps, what lies before offset. *released
+// starts as 0.
+void input_release_behind(const struct input *input, size_t offset, size_t *released);
+
 // A piece of an input, which must lie inside it.
 static inline struct input input_part(const struct input *whole, uint64_t offset, uint64_t size,
 				      const char *name)

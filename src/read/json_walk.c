@@ -2,14 +2,9 @@
 
 #include "base/lines.h"
 
-enum {
-	RELEASE_STEP = 4 << 20
-};
-
 struct json_walk json_walk_over(const struct input *input)
 {
-	return (struct json_walk){ input, lines_of(input->bytes, input->size).rest,
-				   (const char *)input->bytes };
+	return (struct json_walk){ input, lines_of(input->bytes, input->size).rest, 0 };
 }
 
 struct osd_error *walk_failure(const struct json_walk *walk, const char *problem,
@@ -49,11 +44,7 @@ struct osd_error *walk_value(struct json_walk *walk, json_t **value)
 					    : problem.text,
 				    "");
 	walk->rest = span_after(walk->rest, MIN((size_t)problem.position, walk->rest.length));
-	if (walk->rest.start - walk->released > RELEASE_STEP) {
-		input_release(walk->input, (const uint8_t *)walk->released,
-			      (size_t)(walk->rest.start - walk->released));
-		walk->released = walk->rest.start;
-	}
+	input_release_behind(walk->input, walk->input->size - walk->rest.length, &walk->released);
 	return NULL;
 }
 

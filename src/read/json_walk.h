@@ -16,7 +16,7 @@ enum {
 struct json_walk {
 	const struct input *input;
 	struct span rest;
-	const char *released; // everything before it is done with
+	size_t released; // for input_release_behind
 };
 
 // Must take exactly one value from the walk. key is NULL in an array.

@@ -76,10 +76,9 @@ static json_t *pair_json(struct json_stream *stream, const struct diff *diff,
 
 static void put_sizes(struct json_stream *stream, const struct diff *diff)
 {
-	static const char *const keys[] = { "Text", "Data", "Bss" };
 	json_open(stream, "Sizes", '{');
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		json_put(stream, keys[i], change_json(stream, diff->totals[i], false));
+	for (size_t i = 0; i < SIZE_CLASSES; i++)
+		json_put(stream, size_keys[i], change_json(stream, diff->totals[i], false));
 	json_close(stream, '}');
 }
 

@@ -6,7 +6,6 @@
 #include "report/llvm_order.h"
 
 enum {
-	FLUSH_SIZE = 64 << 10,
 	PREFETCH_DISTANCE = 6
 };
 enum block {
@@ -126,8 +125,7 @@ static struct osd_error *add_block(struct writer *writer, enum block block, cons
 		add_printable(&writer->text, listed->pair->name);
 		add_figures_of(writer, block, listed->pair);
 		text_add(&writer->text, "\n");
-		if (writer->text.length > FLUSH_SIZE)
-			TRY(flush_text(&writer->text, writer->report->out));
+		TRY(flush_if_full(&writer->text, writer->report->out));
 	}
 	return NULL;
 }

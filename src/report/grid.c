@@ -10,7 +10,6 @@ enum {
 	NARROWEST_NAME = 24,
 	LONGEST_MARKDOWN_NAME = 160,
 	ROOM_FOR_CUT_NOTE = 100,
-	FLUSH_SIZE = 64 << 10,
 };
 
 void grid_free(struct grid *grid)
@@ -86,14 +85,6 @@ const char *tone_start(const struct report *report, enum tone tone)
 const char *tone_end(const struct report *report, enum tone tone)
 {
 	return report->color && tone != TONE_PLAIN ? "\033[0m" : "";
-}
-
-struct osd_error *flush_text(struct text *text, FILE *out)
-{
-	TRY_ALLOC(!text->failed);
-	fwrite(text_string(text), 1, text->length, out);
-	text->length = 0;
-	return NULL;
 }
 
 static struct span cell_text(const struct cell *cell)
@@ -217,8 +208,7 @@ struct osd_error *grid_write(struct grid *grid, const struct report *report)
 			add_csv_row(grid, grid->cells.items + first, &text);
 		else
 			add_aligned_row(grid, grid->cells.items + first, widths, report, &text);
-		if (text.length > FLUSH_SIZE)
-			TRY(flush_text(&text, report->out));
+		TRY(flush_if_full(&text, report->out));
 	}
 	return flush_text(&text, report->out);
 }

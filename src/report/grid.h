@@ -56,5 +56,3 @@ void grid_add_markdown(struct grid *grid, struct text *out, size_t limit);
 // The terminal's code that starts a tone, and the one that ends it. Empty without colour.
 const char *tone_start(const struct report *report, enum tone tone);
 const char *tone_end(const struct report *report, enum tone tone);
-// Writes a text, and empties it.
-struct osd_error *flush_text(struct text *text, FILE *out);

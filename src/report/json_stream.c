@@ -2,11 +2,9 @@
 
 #include "model/row.h"
 #include "report/escape.h"
-#include "report/grid.h"
 
 enum {
 	INDENT = 2,
-	FLUSH_SIZE = 64 << 10
 };
 
 struct json_stream json_stream_for(const struct report *report)
@@ -72,8 +70,7 @@ void json_put(struct json_stream *stream, const char *key, json_t *value)
 	bool failed = !value || json_dump_callback(value, take_chunk, stream, flags);
 	stream->pending.failed |= failed || stream->scratch.failed;
 	json_decref(value);
-	if (stream->pending.length > FLUSH_SIZE)
-		error_free(flush_text(&stream->pending, stream->out));
+	error_free(flush_if_full(&stream->pending, stream->out));
 }
 
 struct osd_error *json_finish(struct json_stream *stream)

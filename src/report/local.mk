@@ -11,7 +11,7 @@ libcore_la_SOURCES += \
 	src/report/json_stream.c src/report/json_stream.h \
 	src/report/llvm_order.c src/report/llvm_order.h \
 	src/report/markdown.c src/report/markdown.h \
-	src/report/report.h \
+	src/report/report.c src/report/report.h \
 	src/report/row_json.c src/report/row_json.h \
 	src/report/size_gnu.c \
 	src/report/size_report.h \

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 enum style {
 	STYLE_HUMAN,
@@ -21,3 +22,8 @@ struct report {
 	bool color;
 	size_t width; // of the terminal, to which tables shorten names; 0 for no limit
 };
+
+// Writes a text, and empties it.
+struct osd_error *flush_text(struct text *text, FILE *out);
+// The same, but only once enough has gathered to be worth a write.
+struct osd_error *flush_if_full(struct text *text, FILE *out);

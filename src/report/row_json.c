@@ -4,6 +4,8 @@
 #include "diff/shown_name.h"
 #include "model/metric.h"
 
+const char *const size_keys[] = { "Text", "Data", "Bss" };
+
 json_t *strings_json(struct json_stream *stream, const char *const *strings, size_t count)
 {
 	json_t *array = json_array();

@@ -4,6 +4,9 @@
 #include "model/build.h"
 #include "report/json_stream.h"
 
+// The keys of "Sizes".
+extern const char *const size_keys[SIZE_CLASSES];
+
 // The row must have a name.
 json_t *row_json(struct json_stream *stream, const struct build *build, const struct row *row);
 // {"File", "Line"}, without what is not known.

@@ -124,7 +124,6 @@ struct osd_error *write_size_rows(const struct diff *listings, size_t count,
 
 static void put_build(struct json_stream *stream, const struct diff *listing)
 {
-	static const char *const keys[] = { "Text", "Data", "Bss" };
 	const struct build *build = listing->sources[NEW];
 	json_open(stream, NULL, '{');
 	json_put(stream, "File", json_text(stream, build->path));
@@ -133,8 +132,8 @@ static void put_build(struct json_stream *stream, const struct diff *listing)
 		json_put(stream, "Arch", json_text(stream, build->units.items->processor));
 	}
 	json_open(stream, "Sizes", '{');
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		json_put(stream, keys[i], json_figure(listing->totals[i].values[NEW]));
+	for (size_t i = 0; i < SIZE_CLASSES; i++)
+		json_put(stream, size_keys[i], json_figure(listing->totals[i].values[NEW]));
 	json_close(stream, '}');
 	json_open(stream, "Rows", '[');
 	for (size_t i = 0; i < listing->pairs.count; i++)

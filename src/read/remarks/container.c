@@ -95,7 +95,7 @@ static struct osd_error *find_late_strings(struct container *container)
 	for (struct block block; bitstream_enter(stream, &block); stream->position = block.end) {
 		if (block.id == BLOCK_META)
 			TRY(read_metadata(container, &block));
-		release_behind(container->input, (size_t)(stream->position / 8), &released);
+		input_release_behind(container->input, (size_t)(stream->position / 8), &released);
 	}
 	TRY(stream_failure(container));
 	stream->position = start;
@@ -200,7 +200,7 @@ struct osd_error *container_read(struct container *container, const struct conta
 		else if ((strings_fit = read_remark(stream, &block, &table, &remark)) &&
 			 !stream->fault)
 			TRY(tally_remark(tally, file, &remark));
-		release_behind(container->input, (size_t)(stream->position / 8), &released);
+		input_release_behind(container->input, (size_t)(stream->position / 8), &released);
 	}
 	TRY(stream_failure(container));
 	// LLVM stores no string that it does not use, so any left over belong to other remarks.

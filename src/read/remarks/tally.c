@@ -4,8 +4,7 @@
 #include "names/parse.h"
 
 enum {
-	LONGEST_QUOTE = 60,
-	RELEASE_STEP = 1 << 20
+	LONGEST_QUOTE = 60
 };
 
 // Larger figures are refused, so that no number of functions can overflow a total.
@@ -91,12 +90,4 @@ struct osd_error *tally_remark(struct tally *tally, const char *file, const stru
 	*(is_count ? &row->instructions : &row->stack) = figure;
 	tally->has_counts |= is_count;
 	return place_row(tally, row, remark);
-}
-
-void release_behind(const struct input *input, size_t offset, size_t *released)
-{
-	if (offset - *released < RELEASE_STEP)
-		return;
-	input_release(input, input->bytes + *released, offset - *released);
-	*released = offset;
 }

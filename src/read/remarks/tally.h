@@ -30,7 +30,3 @@ struct tally {
 void tally_free(struct tally *tally);
 // Ignores remarks that are not about size. As in LLVM's tool, the last word on a function holds.
 struct osd_error *tally_remark(struct tally *tally, const char *file, const struct remark *remark);
-
-// For a reader that has come to offset: keeps what lies behind it from staying resident.
-// *released starts as 0.
-void release_behind(const struct input *input, size_t offset, size_t *released);

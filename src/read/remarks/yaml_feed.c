@@ -182,6 +182,6 @@ int yaml_feed_read(void *context, unsigned char *buffer, size_t size, size_t *gi
 	}
 	feed->offset += taken;
 	feed->dropped += taken - *given;
-	release_behind(feed->input, feed->offset, &feed->released);
+	input_release_behind(feed->input, feed->offset, &feed->released);
 	return 1;
 }

@@ -9,10 +9,6 @@
 #include "report/escape.h"
 #include "report/grid.h"
 
-enum {
-	FLUSH_SIZE = 64 << 10
-};
-
 // The data is a few very long arrays, which are written directly: jansson cannot escape "<".
 struct writer {
 	const struct diff *diff;
@@ -32,8 +28,7 @@ static void writer_free(struct writer *writer)
 
 static void start_value(struct writer *writer)
 {
-	if (writer->text.length > FLUSH_SIZE)
-		error_free(flush_text(&writer->text, writer->out));
+	error_free(flush_if_full(&writer->text, writer->out));
 	text_add(&writer->text, writer->needs_comma ? "," : "");
 	writer->needs_comma = true;
 }
