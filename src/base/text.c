@@ -11,8 +11,7 @@ void text_free(struct text *text)
 	*text = (struct text){ 0 };
 }
 
-// Makes room for extra more bytes and a terminator.
-static bool make_room(struct text *text, size_t extra)
+bool text_make_room(struct text *text, size_t extra)
 {
 	const size_t slack = 64; // saves a short text from growing many times
 	if (!text->failed && text->capacity - text->length <= extra)
@@ -21,19 +20,21 @@ static bool make_room(struct text *text, size_t extra)
 	return !text->failed;
 }
 
-void text_add_bytes(struct text *text, const char *bytes, size_t length)
+void text_add_number(struct text *text, uint64_t number, unsigned base)
 {
-	if (length && make_room(text, length)) {
-		memcpy(text->chars + text->length, bytes, length);
-		text->length += length;
-	}
+	char digits[64], *end = digits + sizeof(digits), *first = end;
+	do {
+		*--first = "0123456789abcdef"[number % base];
+		number /= base;
+	} while (number);
+	text_add_span(text, span_between(first, end));
 }
 
 void text_printf(struct text *text, const char *format, ...)
 {
 	// The first try uses whatever room there is. If that is too little, it has told the length.
 	size_t length = 0;
-	while (make_room(text, length)) {
+	while (text_make_room(text, length)) {
 		size_t room = text->capacity - text->length;
 		va_list arguments;
 		va_start(arguments, format);
@@ -64,5 +65,5 @@ char *text_keep(const struct text *text, struct arena *arena)
 void *text_zeroed_space(struct text *text, size_t size)
 {
 	text->length = 0;
-	return make_room(text, size) ? memset(text->chars, 0, size) : NULL;
+	return text_make_room(text, size) ? memset(text->chars, 0, size) : NULL;
 }

@@ -36,15 +36,27 @@ static bool is_plain_block(const char *block)
 	return !escaped;
 }
 
+static const char *skip_plain(const char *next, const char *end)
+{
+	while (end - next >= BLOCK_SIZE && is_plain_block(next))
+		next += BLOCK_SIZE;
+	while (next < end && is_never_escaped(*next))
+		next++;
+	return next;
+}
+
+bool is_plain_json(struct span text)
+{
+	return skip_plain(text.start, span_end(text)) == span_end(text) &&
+	       !memchr(text.start, '"', text.length);
+}
+
 static void add_escaped(struct text *out, const char *name, enum escaping escaping)
 {
 	const char *end = name + strlen(name);
 	while (*name) {
 		const char *plain = name;
-		while (end - name >= BLOCK_SIZE && is_plain_block(name))
-			name += BLOCK_SIZE;
-		while (is_never_escaped(*name))
-			name++;
+		name = skip_plain(name, end);
 		text_add_span(out, span_between(plain, name));
 		if (!*name)
 			return;

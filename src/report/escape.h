@@ -10,6 +10,8 @@ void add_printable(struct text *out, const char *name);
 void add_utf8(struct text *out, const char *name);
 // The same with backslashes escaped too, so that the bytes can be restored.
 void add_reversible_utf8(struct text *out, const char *name);
+// Whether the text is printable ASCII that a JSON string holds with no escape.
+bool is_plain_json(struct span text);
 // Appends printable text that Markdown, in a table or not, shows as it is.
 void add_markdown(struct text *out, struct span printable);
 // Appends printable text as a CSV field that no spreadsheet takes for a formula.

@@ -14,7 +14,7 @@ enum json_layout {
 };
 
 struct json_stream {
-	FILE *out;
+	FILE *out; // NULL keeps all that is written in pending
 	enum json_layout layout;
 	bool is_reversible; // strings are escaped so that their bytes can be restored
 	unsigned depth;
@@ -28,6 +28,18 @@ void json_open(struct json_stream *stream, const char *key, char bracket);
 void json_close(struct json_stream *stream, char bracket);
 // Writes a value and frees it. NULL is taken for a failed allocation.
 void json_put(struct json_stream *stream, const char *key, json_t *value);
+// These two write what json_put would of json_text and json_figure, and are much quicker.
+void json_put_text(struct json_stream *stream, const char *key, const char *text);
+void json_put_figure(struct json_stream *stream, const char *key, uint64_t value);
+// Writes the members of an object into the one that is open, and frees it.
+void json_put_members(struct json_stream *stream, json_t *object);
+
+// Writes one element of an array. Calls may run at once, each with a stream of its own.
+typedef void element_writer(struct json_stream *stream, const void *context, size_t index);
+// Writes count elements into the array that is open, in order, whatever the number of threads.
+void json_put_elements(struct json_stream *stream, unsigned threads, size_t count,
+		       element_writer *write, const void *context);
+
 // Ends the document, and frees what the stream holds.
 struct osd_error *json_finish(struct json_stream *stream);
 

@@ -31,6 +31,13 @@ many_functions() {
 	done
 }
 
+@test "threads: a JSON report has every row once and in order, whatever its name holds" {
+	awk 'BEGIN { for (i = 10000; i < 19000; i++) printf ".type \"f%d\\\"\",@function\n\"f%d\\\"\": ret\n", i, i }' | as -o a.o
+	same_on_threads f18999 --report-style=json --pretty a.o a.o
+	same "$(jq -r '.InBoth[].FunctionName' eight)" "$(printf 'f%d"\n' {10000..18999})"
+	same "$(jq . eight)" "$(cat eight)"
+}
+
 @test "threads: directories of objects, programs, archives and remarks" {
 	local n version
 	for version in old new; do

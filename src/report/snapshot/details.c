@@ -1,7 +1,5 @@
 #include "report/snapshot/details.h"
 
-#include <inttypes.h>
-
 #include "base/hash.h"
 #include "base/table.h"
 #include "model/metric.h"
@@ -87,7 +85,7 @@ static void put_record(struct writer *writer, const uint64_t *fields, size_t cou
 		if (fields[i] == UNKNOWN)
 			text_add(&writer->line, "-");
 		else
-			text_printf(&writer->line, "%" PRIx64, fields[i]);
+			text_add_number(&writer->line, fields[i], 16);
 	}
 	if (writer->line.length > LINE_LENGTH)
 		end_line(writer);
