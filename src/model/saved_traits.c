@@ -17,16 +17,24 @@ void format_traits(const struct traits *traits, char text[LONGEST_SAVED_TRAITS +
 	*end = '\0';
 }
 
+// The place of a character in digits, or -1. It is a sum, since branches could not be foreseen.
+static int digit_value(char c)
+{
+	int place = is_upper_case(c) * (c - 'A' + 1) + is_lower_case(c) * (c - 'a' + 27) +
+		    is_digit(c) * (c - '0' + 53) + (c == '-') * 63 + (c == '_') * 64;
+	return place - 1;
+}
+
 static bool eat_number(struct span *text, size_t length, uint64_t *number)
 {
 	if (text->length < length)
 		return false;
 	*number = 0;
 	FOR_EACH_OF (character, text->start, length) {
-		const char *digit = *character ? strchr(digits, *character) : NULL;
-		if (!digit)
+		int digit = digit_value(*character);
+		if (digit < 0)
 			return false;
-		*number = *number << DIGIT_BITS | (uint64_t)(digit - digits);
+		*number = *number << DIGIT_BITS | (uint64_t)digit;
 	}
 	*text = span_after(*text, length);
 	return true;

@@ -116,6 +116,7 @@ libcore_la_SOURCES += \
 	src/read/remarks/yaml_stream.c src/read/remarks/yaml_stream.h \
 	src/read/snapshot/details.c src/read/snapshot/details.h \
 	src/read/snapshot/fields.c src/read/snapshot/fields.h \
+	src/read/snapshot/json_value.c src/read/snapshot/json_value.h \
 	src/read/snapshot/json_walk.c src/read/snapshot/json_walk.h \
 	src/read/snapshot/old_gaps.c src/read/snapshot/old_gaps.h \
 	src/read/snapshot/rows.c src/read/snapshot/rows.h \

@@ -52,6 +52,22 @@ setup_file() {
 	same "$(osd saved.json "$NEW")" "$(osd "$OLD" "$NEW")"
 }
 
+@test "any spelling that JSON allows gives the same rows" {
+	sed 's/"Kind":"f/"\\u004bind" : "\\u0066/; s/{"Symbol"/{"Later":[[],{},{"a":[-1,2.5e3,null,false,"é"]}],"ByteSize":0,"Symbol"/' "$OLD.json" >spelled.json
+	grep -q u004bind spelled.json
+	same "$(osd snapshot spelled.json)" "$(cat "$OLD.json")"
+}
+
+@test "a row that is not JSON is refused, with its line" {
+	local line member
+	line=$(grep -n '"Symbol":"_start"' "$OLD.json" | cut -d: -f1)
+	for member in '"a":01' '"a":1x' '"a":99999999999999999999' '"a":truth' '"a":[1,]' '"a":{,}' '"a":[1 2]' '"a" 1' 'a:1' '1:1' \
+		$'"a":"\t"' $'"a":"\351"' '"a":"\\q"' '"a":"\\u0000"' "\"a\":$(printf '[%.0s' {1..5000})"; do
+		LC_ALL=C sed "${line}s/{/{$member,/" "$OLD.json" >bad.json
+		refused "bad.json:$line: damaged snapshot: " bad.json "$NEW"
+	done
+}
+
 @test "names that are not text come back whole" {
 	printf '.data\n.type "caf\351\\\\x41",@object\n"caf\351\\\\x41": .space 24\n.size "caf\351\\\\x41",24\n' | as -o a.o
 	osd snapshot a.o -o a.json

@@ -5,16 +5,19 @@ void saved_details_free(struct saved_details *details)
 	FOR_EACH_OF (table, details->tables, SAVED_TABLES)
 		text_free(table);
 	free(details->texts.items);
-	json_decref(details->counts);
+	value_tree_free(&details->counts);
 }
 
 static struct osd_error *read_line(struct json_walk *walk, const char *key, void *table)
 {
 	(void)key;
-	json_auto_t *line = NULL;
-	TRY(walk_value(walk, &line));
-	if (json_is_string(line))
-		text_printf(table, "%s,", json_string_value(line));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *line = tree.values.items;
+	if (value_is(line, JSON_STRING)) {
+		text_add_span(table, line->text);
+		text_add(table, ",");
+	}
 	return NULL;
 }
 
@@ -22,8 +25,9 @@ static struct osd_error *read_text(struct json_walk *walk, const char *key, void
 {
 	(void)key;
 	struct saved_details *details = context;
-	json_auto_t *string = NULL;
-	TRY(walk_value(walk, &string));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *string = tree.values.items;
 	const char *text = restore_text(details->fields, string);
 	require_field(details->fields, "Texts", text);
 	TRY_ALLOC(VECTOR_PUSH(&details->texts, text));
@@ -38,11 +42,10 @@ struct osd_error *read_details_member(struct json_walk *walk, const char *key, v
 			return walk_array(walk, read_line, &details->tables[table]);
 	if (strcmp(key, "Texts") == 0)
 		return walk_array(walk, read_text, details);
-	json_auto_t *value = NULL;
-	TRY(walk_value(walk, &value));
-	if (strcmp(key, "Counts") == 0 && !details->counts)
-		details->counts = json_incref(value);
-	return NULL;
+	if (strcmp(key, "Counts") == 0 && !details->counts.values.count)
+		return walk_value(walk, &details->counts);
+	AUTO(value_tree_free) struct value_tree unknown = { 0 };
+	return walk_value(walk, &unknown);
 }
 
 // The fields of one record. A later release may add some at the end.
@@ -175,7 +178,8 @@ static bool restore_part(struct record *record, struct draft *draft)
 static void require_count(const struct saved_details *details, const char *key, size_t count)
 {
 	require_field(details->fields, key,
-		      get_figure(details->fields, details->counts, key, UNKNOWN) == count);
+		      get_figure(details->fields, details->counts.values.items, key, UNKNOWN) ==
+			      count);
 }
 
 struct osd_error *restore_details(struct saved_details *details)

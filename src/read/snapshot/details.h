@@ -11,7 +11,7 @@ struct saved_details {
 	struct fields *fields;
 	struct text tables[SAVED_TABLES];
 	name_list texts;
-	json_t *counts;
+	struct value_tree counts;
 };
 
 void saved_details_free(struct saved_details *details);

@@ -22,13 +22,14 @@ void require_field(struct fields *fields, const char *key, bool holds)
 		fields->bad_key = key;
 }
 
-json_t *get_member(struct fields *fields, json_t *object, const char *key, json_type type)
+const struct value *get_member(struct fields *fields, const struct value *object, const char *key,
+			       json_type type)
 {
-	json_t *value = json_object_get(object, key);
-	if (!value || json_is_null(value))
+	const struct value *value = member_named(object, key);
+	if (!value || value->type == JSON_NULL)
 		return NULL;
-	require_field(fields, key, json_typeof(value) == type);
-	return json_typeof(value) == type ? value : NULL;
+	require_field(fields, key, value->type == type);
+	return value->type == type ? value : NULL;
 }
 
 // Takes the next byte of a string, where the writer's \xNN stands for one.
@@ -45,28 +46,33 @@ static char take_byte(struct span *rest)
 	return byte;
 }
 
-const char *restore_text(struct fields *fields, json_t *string)
+const char *restore_text(struct fields *fields, const struct value *string)
 {
-	if (!json_is_string(string))
+	struct span rest = value_text(string);
+	if (!rest.start)
 		return NULL;
-	struct span rest = { json_string_value(string), json_string_length(string) };
+	if (!memchr(rest.start, '\\', rest.length)) {
+		const char *copy = arena_strndup(&fields->draft->arena, rest.start, rest.length);
+		fields->out_of_memory |= !copy;
+		return copy;
+	}
 	char *text = fields_allocate(fields, rest.length + 1, 1);
 	for (size_t length = 0; text && rest.length; length++)
 		text[length] = take_byte(&rest);
 	return text;
 }
 
-const char *get_text(struct fields *fields, json_t *object, const char *key)
+const char *get_text(struct fields *fields, const struct value *object, const char *key)
 {
 	return restore_text(fields, get_member(fields, object, key, JSON_STRING));
 }
 
-const char *get_shared_text(struct fields *fields, json_t *object, const char *key)
+const char *get_shared_text(struct fields *fields, const struct value *object, const char *key)
 {
-	json_t *string = get_member(fields, object, key, JSON_STRING);
+	const struct value *string = get_member(fields, object, key, JSON_STRING);
 	if (!string)
 		return NULL;
-	uint64_t hash = hash_string(0, json_string_value(string));
+	uint64_t hash = hash_bytes(0, string->text.start, string->text.length);
 	uint32_t *index = table_insert(&fields->string_index, hash);
 	if (index && *index != NO_INDEX)
 		return fields->strings.items[*index];
@@ -78,20 +84,22 @@ const char *get_shared_text(struct fields *fields, json_t *object, const char *k
 	return text;
 }
 
-uint64_t get_figure(struct fields *fields, json_t *object, const char *key, uint64_t absent)
+uint64_t get_figure(struct fields *fields, const struct value *object, const char *key,
+		    uint64_t absent)
 {
-	json_t *number = get_member(fields, object, key, JSON_INTEGER);
-	uint64_t value = (uint64_t)json_integer_value(number);
+	const struct value *number = get_member(fields, object, key, JSON_INTEGER);
+	uint64_t value = (uint64_t)value_integer(number);
 	if (value > LARGEST_FIGURE && !fields->bad_key)
 		fields->is_out_of_range = true;
 	require_field(fields, key, value <= LARGEST_FIGURE);
 	return number ? value : absent;
 }
 
-uint64_t get_hexadecimal(struct fields *fields, json_t *object, const char *key, uint64_t absent)
+uint64_t get_hexadecimal(struct fields *fields, const struct value *object, const char *key,
+			 uint64_t absent)
 {
-	json_t *string = get_member(fields, object, key, JSON_STRING);
-	struct span text = { json_string_value(string), json_string_length(string) };
+	const struct value *string = get_member(fields, object, key, JSON_STRING);
+	struct span text = value_text(string);
 	uint64_t value = absent;
 	require_field(fields, key,
 		      !string || (span_eat(&text, "0x") && span_eat_number(&text, 16, &value) &&
@@ -99,23 +107,23 @@ uint64_t get_hexadecimal(struct fields *fields, json_t *object, const char *key,
 	return value;
 }
 
-unsigned get_word(struct fields *fields, json_t *object, const char *key, const char *const *words,
-		  unsigned count, unsigned absent)
+unsigned get_word(struct fields *fields, const struct value *object, const char *key,
+		  const char *const *words, unsigned count, unsigned absent)
 {
-	const char *word = json_string_value(get_member(fields, object, key, JSON_STRING));
-	for (unsigned i = 0; word && i < count; i++)
-		if (strcmp(word, words[i]) == 0)
+	struct span word = value_text(get_member(fields, object, key, JSON_STRING));
+	for (unsigned i = 0; word.start && i < count; i++)
+		if (span_is(word, words[i]))
 			return i;
-	require_field(fields, key, !word);
+	require_field(fields, key, !word.start);
 	return absent;
 }
 
-bool get_flag(json_t *object, const char *key)
+bool get_flag(const struct value *object, const char *key)
 {
-	return json_is_true(json_object_get(object, key));
+	return value_is(member_named(object, key), JSON_TRUE);
 }
 
-struct source_place get_place(struct fields *fields, json_t *object)
+struct source_place get_place(struct fields *fields, const struct value *object)
 {
 	return (struct source_place){ get_shared_text(fields, object, "File"),
 				      (uint32_t)get_figure(fields, object, "Line", 0) };

@@ -23,17 +23,20 @@ void fields_free(struct fields *fields);
 void *fields_allocate(struct fields *fields, size_t count, size_t size);
 void require_field(struct fields *fields, const char *key, bool holds);
 // NULL if the key is absent or null.
-json_t *get_member(struct fields *fields, json_t *object, const char *key, json_type type);
+const struct value *get_member(struct fields *fields, const struct value *object, const char *key,
+			       json_type type);
 // A copy of the text that was saved. NULL if the value is not a string.
-const char *restore_text(struct fields *fields, json_t *string);
-const char *get_text(struct fields *fields, json_t *object, const char *key);
+const char *restore_text(struct fields *fields, const struct value *string);
+const char *get_text(struct fields *fields, const struct value *object, const char *key);
 // As get_text, but equal texts share one copy.
-const char *get_shared_text(struct fields *fields, json_t *object, const char *key);
-uint64_t get_figure(struct fields *fields, json_t *object, const char *key, uint64_t absent);
-uint64_t get_hexadecimal(struct fields *fields, json_t *object, const char *key, uint64_t absent);
+const char *get_shared_text(struct fields *fields, const struct value *object, const char *key);
+uint64_t get_figure(struct fields *fields, const struct value *object, const char *key,
+		    uint64_t absent);
+uint64_t get_hexadecimal(struct fields *fields, const struct value *object, const char *key,
+			 uint64_t absent);
 // The index of the key's value among the words.
-unsigned get_word(struct fields *fields, json_t *object, const char *key, const char *const *words,
-		  unsigned count, unsigned absent);
-bool get_flag(json_t *object, const char *key);
-struct source_place get_place(struct fields *fields, json_t *object);
+unsigned get_word(struct fields *fields, const struct value *object, const char *key,
+		  const char *const *words, unsigned count, unsigned absent);
+bool get_flag(const struct value *object, const char *key);
+struct source_place get_place(struct fields *fields, const struct value *object);
 struct osd_error *check_record(struct json_walk *walk, const struct fields *fields);

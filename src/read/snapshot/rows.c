@@ -11,56 +11,56 @@ static const struct parsed_name *parsed_symbol(struct fields *fields, const char
 	return parsed;
 }
 
-static struct origin *get_origin(struct fields *fields, json_t *object)
+static struct origin *get_origin(struct fields *fields, const struct value *object)
 {
-	json_t *parents = get_member(fields, object, "Parents", JSON_ARRAY),
-	       *source = get_member(fields, object, "Source", JSON_OBJECT);
+	const struct value *parents = get_member(fields, object, "Parents", JSON_ARRAY);
+	const struct value *source = get_member(fields, object, "Source", JSON_OBJECT);
 	const char *role = get_shared_text(fields, object, "Role");
 	if (!role && !source)
 		return NULL;
 	struct origin *origin = fields_allocate(fields, 1, sizeof(*origin));
-	struct parent *list = fields_allocate(fields, json_array_size(parents), sizeof(*list));
+	struct parent *list = fields_allocate(fields, element_count(parents), sizeof(*list));
 	if (!origin || !list)
 		return NULL;
 	*origin = (struct origin){
 		.role = role,
 		.parents = list,
-		.parent_count = (uint32_t)json_array_size(parents),
+		.parent_count = (uint32_t)element_count(parents),
 		.unlisted_parents = (uint32_t)get_figure(fields, object, "UnlistedParents", 0),
 		.evidence = get_word(fields, object, "Evidence", evidence_words,
 				     COUNT_OF(evidence_words), EVIDENCE_NONE),
 		.place = get_place(fields, source),
 	};
-	for (size_t i = 0; i < origin->parent_count; i++) {
-		json_t *parent = json_array_get(parents, i);
-		list[i].symbol = get_text(fields, parent, "Symbol");
-		list[i].name = get_text(fields, parent, "Name");
-		list[i].parsed = parsed_symbol(fields, list[i].symbol);
-		require_field(fields, "Parents", list[i].symbol);
+	FOR_EACH_ELEMENT (element, parents) {
+		struct parent *parent = list++;
+		parent->symbol = get_text(fields, element, "Symbol");
+		parent->name = get_text(fields, element, "Name");
+		parent->parsed = parsed_symbol(fields, parent->symbol);
+		require_field(fields, "Parents", parent->symbol);
 	}
 	return origin;
 }
 
-static struct spill_site get_spill_site(struct fields *fields, json_t *object)
+static struct spill_site get_spill_site(struct fields *fields, const struct value *object)
 {
-	json_t *calls = get_member(fields, object, "InlinedAt", JSON_ARRAY);
-	struct source_place *chain =
-		fields_allocate(fields, json_array_size(calls), sizeof(*chain));
+	const struct value *calls = get_member(fields, object, "InlinedAt", JSON_ARRAY);
+	struct source_place *chain = fields_allocate(fields, element_count(calls), sizeof(*chain));
 	struct spill_site site = { get_place(fields, object),
 				   get_figure(fields, object, "Count", 0), chain,
-				   chain ? json_array_size(calls) : 0 };
-	for (size_t i = 0; i < site.inlined_count; i++)
-		chain[i] = get_place(fields, json_array_get(calls, i));
+				   chain ? element_count(calls) : 0 };
+	FOR_EACH_ELEMENT (call, calls)
+		if (chain)
+			*chain++ = get_place(fields, call);
 	return site;
 }
 
-static struct gpu_figures *get_gpu(struct fields *fields, json_t *object)
+static struct gpu_figures *get_gpu(struct fields *fields, const struct value *object)
 {
 	if (!object)
 		return NULL;
-	json_t *sites = get_member(fields, object, "SpillSites", JSON_ARRAY);
+	const struct value *sites = get_member(fields, object, "SpillSites", JSON_ARRAY);
 	struct gpu_figures *gpu = fields_allocate(fields, 1, sizeof(*gpu));
-	struct spill_site *list = fields_allocate(fields, json_array_size(sites), sizeof(*list));
+	struct spill_site *list = fields_allocate(fields, element_count(sites), sizeof(*list));
 	if (!gpu || !list)
 		return NULL;
 	*gpu = (struct gpu_figures){
@@ -73,43 +73,50 @@ static struct gpu_figures *get_gpu(struct fields *fields, json_t *object)
 		.spill_stores = get_figure(fields, object, "SpillStores", UNKNOWN),
 		.spill_loads = get_figure(fields, object, "SpillLoads", UNKNOWN),
 		.sites = list,
-		.site_count = json_array_size(sites),
+		.site_count = element_count(sites),
 		.is_kernel = get_flag(object, "Kernel"),
 		.spills_only_to_shared = get_flag(object, "SpillsOnlyToShared"),
 		.stack_has_callees = get_flag(object, "StackHasCallees"),
 		.omits_recursion = get_flag(object, "OmitsRecursion"),
 		.is_from_linker = get_flag(object, "FromLinker"),
 	};
-	for (size_t i = 0; i < gpu->site_count; i++)
-		list[i] = get_spill_site(fields, json_array_get(sites, i));
+	FOR_EACH_ELEMENT (site, sites)
+		*list++ = get_spill_site(fields, site);
 	return gpu;
 }
 
-static const struct alias *get_aliases(struct fields *fields, json_t *object)
+static const struct alias *get_aliases(struct fields *fields, const struct value *object)
 {
-	json_t *array = get_member(fields, object, "Aliases", JSON_ARRAY);
-	size_t count = json_array_size(array);
+	const struct value *array = get_member(fields, object, "Aliases", JSON_ARRAY);
+	size_t count = element_count(array);
 	if (!count)
 		return NULL;
 	struct alias *aliases = fields_allocate(fields, count + 1, sizeof(*aliases));
-	for (size_t i = 0; aliases && i < count; i++) {
-		aliases[i].symbol = restore_text(fields, json_array_get(array, i));
-		aliases[i].parsed = parsed_symbol(fields, aliases[i].symbol);
-		aliases[i].is_defining =
-			json_equal(json_array_get(array, i), json_object_get(object, "DefinedAs"));
-		require_field(fields, "Aliases", aliases[i].symbol);
+	if (!aliases)
+		return NULL;
+	struct span defined_as = value_text(member_named(object, "DefinedAs"));
+	struct alias *alias = aliases;
+	FOR_EACH_ELEMENT (element, array) {
+		struct span saved = value_text(element);
+		alias->symbol = restore_text(fields, element);
+		alias->parsed = parsed_symbol(fields, alias->symbol);
+		alias->is_defining = saved.start && defined_as.start &&
+				     saved.length == defined_as.length &&
+				     memcmp(saved.start, defined_as.start, saved.length) == 0;
+		require_field(fields, "Aliases", alias->symbol);
+		alias++;
 	}
 	return aliases;
 }
 
 // For the row that is about to be added.
-static struct osd_error *add_saved_portions(struct fields *fields, json_t *object, uint64_t bytes)
+static struct osd_error *add_saved_portions(struct fields *fields, const struct value *object,
+					    uint64_t bytes)
 {
 	struct draft *draft = fields->draft;
-	json_t *array = get_member(fields, object, "From", JSON_ARRAY);
+	const struct value *array = get_member(fields, object, "From", JSON_ARRAY);
 	uint64_t sum = 0;
-	for (size_t i = 0; i < json_array_size(array); i++) {
-		json_t *item = json_array_get(array, i);
+	FOR_EACH_ELEMENT (item, array) {
 		struct portion portion = { draft->rows.count,
 					   get_figure(fields, item, "ByteSize", 0),
 					   { get_shared_text(fields, item, "Library"),
@@ -122,12 +129,12 @@ static struct osd_error *add_saved_portions(struct fields *fields, json_t *objec
 	return NULL;
 }
 
-static struct osd_error *add_saved_traits(struct fields *fields, json_t *object)
+static struct osd_error *add_saved_traits(struct fields *fields, const struct value *object)
 {
-	const char *text = json_string_value(get_member(fields, object, "Traits", JSON_STRING));
+	struct span text = value_text(get_member(fields, object, "Traits", JSON_STRING));
 	uint32_t uses[MOST_USES];
 	struct traits traits = { 0 };
-	require_field(fields, "Traits", !text || parse_traits(span_of(text), uses, &traits));
+	require_field(fields, "Traits", !text.start || parse_traits(text, uses, &traits));
 	uint32_t *kept =
 		traits.use_count ? fields_allocate(fields, traits.use_count, sizeof(*kept)) : NULL;
 	traits.uses = kept ? memcpy(kept, uses, traits.use_count * sizeof(*kept)) : NULL;
@@ -135,13 +142,12 @@ static struct osd_error *add_saved_traits(struct fields *fields, json_t *object)
 	return NULL;
 }
 
-static const struct content *get_content(struct fields *fields, json_t *object)
+static const struct content *get_content(struct fields *fields, const struct value *object)
 {
 	if (!object)
 		return NULL;
-	const char *text = json_string_value(get_member(fields, object, "Uses", JSON_STRING));
-	require_field(fields, "Uses", text);
-	struct span rest = span_of(text ? text : "");
+	struct span rest = value_text(get_member(fields, object, "Uses", JSON_STRING));
+	require_field(fields, "Uses", rest.start);
 	size_t count = rest.length != 0;
 	for (size_t i = 0; i < rest.length; i++)
 		count += rest.start[i] == ' ';
@@ -151,7 +157,7 @@ static const struct content *get_content(struct fields *fields, json_t *object)
 		return NULL;
 	*content = (struct content){ get_hexadecimal(fields, object, "Hash", 0), uses, count,
 				     get_flag(object, "HasHandlers") };
-	require_field(fields, "Hash", json_object_get(object, "Hash"));
+	require_field(fields, "Hash", member_named(object, "Hash"));
 	for (size_t i = 0; i < count; i++) {
 		struct span word = span_split(&rest, ' ');
 		require_field(fields, "Uses", span_eat_number(&word, 16, &uses[i]) && !word.length);
@@ -163,8 +169,9 @@ struct osd_error *read_saved_row(struct json_walk *walk, const char *key, void *
 {
 	(void)key;
 	struct fields *fields = context;
-	json_auto_t *object = NULL;
-	TRY(walk_value(walk, &object));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *object = tree.values.items;
 	struct row row = {
 		.symbol = get_text(fields, object, "Symbol"),
 		.aliases = get_aliases(fields, object),

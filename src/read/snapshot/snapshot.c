@@ -31,8 +31,9 @@ static struct osd_error *read_section(struct json_walk *walk, const char *key, v
 {
 	(void)key;
 	struct loading *loading = context;
-	json_auto_t *object = NULL;
-	TRY(walk_value(walk, &object));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *object = tree.values.items;
 	uint64_t address = get_hexadecimal(&loading->fields, object, "Address", 0);
 	struct section section = {
 		.name = get_shared_text(&loading->fields, object, "Name"),
@@ -51,18 +52,17 @@ static struct osd_error *read_section(struct json_walk *walk, const char *key, v
 }
 
 // Machine code if the key is absent, or has a word from a later release.
-static enum input_kind get_input_kind(struct loading *loading, json_t *object)
+static enum input_kind get_input_kind(struct loading *loading, const struct value *object)
 {
 	static const enum input_kind kinds[] = { INPUT_REMARKS, INPUT_GPU_LOG, INPUT_PTX };
-	const char *word =
-		json_string_value(get_member(&loading->fields, object, "Input", JSON_STRING));
-	for (size_t i = 0; word && i < COUNT_OF(kinds); i++)
-		if (strcmp(word, snapshot_input_word(kinds[i])) == 0)
+	struct span word = value_text(get_member(&loading->fields, object, "Input", JSON_STRING));
+	for (size_t i = 0; word.start && i < COUNT_OF(kinds); i++)
+		if (span_is(word, snapshot_input_word(kinds[i])))
 			return kinds[i];
 	return INPUT_MACHINE_CODE;
 }
 
-static struct unit get_unit(struct loading *loading, json_t *object)
+static struct unit get_unit(struct loading *loading, const struct value *object)
 {
 	return (struct unit){
 		.path = get_text(&loading->fields, object, "Path"),
@@ -95,8 +95,8 @@ static struct osd_error *skip_value(struct json_walk *walk, const char *key, voi
 {
 	if (key && span_starts_with(span_trim(walk->rest), "["))
 		return walk_array(walk, skip_value, context);
-	json_auto_t *value = NULL;
-	return walk_value(walk, &value);
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	return walk_value(walk, &tree);
 }
 
 static struct osd_error *read_unit_member(struct json_walk *walk, const char *key, void *context)
@@ -112,8 +112,9 @@ static struct osd_error *read_unit_member(struct json_walk *walk, const char *ke
 		return walk_array(walk, read_saved_row, &loading->fields);
 	if (strcmp(key, "Sections") == 0)
 		return walk_array(walk, read_section, loading);
-	json_auto_t *object = NULL;
-	TRY(walk_value(walk, &object));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *object = tree.values.items;
 	if (strcmp(key, "Unit") == 0) {
 		draft->units.items[draft->units.count - 1] = get_unit(loading, object);
 		loading->row_count = get_figure(&loading->fields, object, "RowCount", UNKNOWN);
@@ -211,11 +212,11 @@ static struct osd_error *read_unit(struct json_walk *walk, const char *key, void
 }
 
 // Reads the file's lists other than its units; a key that is not known is ignored.
-static struct osd_error *read_list(struct loading *loading, const char *key, json_t *array)
+static struct osd_error *read_list(struct loading *loading, const char *key,
+				   const struct value *array)
 {
 	struct draft *draft = loading->fields.draft;
-	for (size_t i = 0; i < json_array_size(array); i++) {
-		json_t *item = json_array_get(array, i);
+	FOR_EACH_ELEMENT (item, array) {
 		const char *text = restore_text(&loading->fields, item);
 		if (text && strcmp(key, "Compilers") == 0) {
 			TRY(draft_add_compiler(draft, text, strlen(text)));
@@ -243,10 +244,10 @@ static struct osd_error *read_list(struct loading *loading, const char *key, jso
 	return NULL;
 }
 
-static void read_gaps(struct loading *loading, json_t *object)
+static void read_gaps(struct loading *loading, const struct value *object)
 {
 	loading->has_gaps = true;
-	require_field(&loading->fields, "Gaps", json_is_object(object));
+	require_field(&loading->fields, "Gaps", value_is(object, JSON_OBJECT));
 	for (enum gap gap = 0; gap < BUILD_GAPS; gap++) {
 		const char *reason = get_text(&loading->fields, object, snapshot_gap_keys[gap]);
 		if (reason)
@@ -266,24 +267,25 @@ static struct osd_error *read_top_member(struct json_walk *walk, const char *key
 		return walk_object(walk, loading->wants_details ? read_details_member : skip_value,
 				   &loading->details);
 	}
-	json_auto_t *value = NULL;
-	TRY(walk_value(walk, &value));
+	AUTO(value_tree_free) struct value_tree tree = { 0 };
+	TRY(walk_value(walk, &tree));
+	const struct value *value = tree.values.items;
 	if (strcmp(key, "Version") == 0) {
-		if (json_integer_value(value) > SNAPSHOT_VERSION)
+		if (value_integer(value) > SNAPSHOT_VERSION)
 			return failure(OSD_UNSUPPORTED, walk->input->name,
 				       "snapshot format version %" JSON_INTEGER_FORMAT
 				       " is newer than this objsizediff reads (%d); upgrade, or "
 				       "make the snapshot anew",
-				       json_integer_value(value), SNAPSHOT_VERSION);
-		loading->has_version = json_integer_value(value) > 0;
+				       value_integer(value), SNAPSHOT_VERSION);
+		loading->has_version = value_integer(value) > 0;
 	} else if (strcmp(key, "Label") == 0) {
 		loading->fields.draft->label = restore_text(&loading->fields, value);
 	} else if (strcmp(key, "Gaps") == 0) {
 		read_gaps(loading, value);
 	} else if (strcmp(key, "UnitCount") == 0) {
-		loading->unit_count = (uint64_t)json_integer_value(value);
+		loading->unit_count = (uint64_t)value_integer(value);
 	} else if (strcmp(key, "Stripped") == 0) {
-		if (json_is_true(value) && !loading->fields.draft->gaps.reasons[GAP_SYMBOLS])
+		if (value_is(value, JSON_TRUE) && !loading->fields.draft->gaps.reasons[GAP_SYMBOLS])
 			loading->fields.draft->gaps.reasons[GAP_SYMBOLS] =
 				"made from a stripped file";
 	} else {
