@@ -8,6 +8,9 @@ CLEANFILES =
 DISTCLEANFILES = libllvm_demangle.a
 EXTRA_DIST = bootstrap docs testdata
 
+# The man pages refer to these.
+doc_DATA = $(wildcard $(srcdir)/docs/*)
+
 # Every layer below the command line. The program, the shared library and the tests link it in.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =

@@ -26,8 +26,8 @@ EXTRA_PROGRAMS += tests/unit/isa_lister
 tests_unit_isa_lister_LDADD = $(CORE_LIBS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
-EXTRA_DIST += tests/run tests/sample.h tests/against-stubs tests/allocations tests/bench tests/cli tests/library \
-	tests/unit/unit.h tests/fuzz/run tests/fuzz/seeds $(wildcard $(srcdir)/tests/fuzz/*.[ch])
+EXTRA_DIST += tests/run tests/sample.h tests/against-stubs tests/allocations tests/bench tests/cli \
+	tests/examples tests/library tests/unit/unit.h tests/fuzz/run tests/fuzz/seeds $(wildcard $(srcdir)/tests/fuzz/*.[ch])
 
 RUN_TESTS = CC='$(CC)' CFLAGS='$(CFLAGS)' HAVE_BFD='$(BFD_LIBS)' \
 	HAVE_LLVM_DEMANGLE='$(LLVM_DEMANGLE_LIBS)' $(srcdir)/tests/run .

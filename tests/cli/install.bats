@@ -14,6 +14,7 @@ installed() {
 	compile a.o 'char table[100] = {1};'
 	same "$("$(installed bin/objsizediff)" size a.o)" "$(size a.o)"
 	installed man1/objsizediff.1
+	installed doc/objsizediff/inputs.md
 	cmp "$(installed completions/objsizediff)" "$TESTDATA/../src/cli/completion.bash"
 	cmp "$(installed site-functions/_objsizediff)" "$TESTDATA/../src/cli/completion.zsh"
 }

@@ -1,0 +1,5 @@
+int now();
+#ifdef NEW
+int first = 1;
+#endif
+int started = now();
