@@ -214,6 +214,7 @@ struct osd_error *image_find_source_files(struct image *image)
 	for (size_t i = 0; i < search.info.units.count; i++) {
 		Dwarf_Die *unit = &search.info.units.items[i].entries;
 		TRY(find_definitions(&search, unit, unit, is_artificial(unit), 0));
+		debug_note_work(&search.info, UNIT_WALKED);
 	}
 	for (size_t i = 0; i < image->pieces.count; i++) {
 		const struct image_piece *piece = &image->pieces.items[i];
