@@ -255,8 +255,10 @@ static struct osd_error *add_common_rows(struct image *image, struct unit *unit)
 static struct osd_error *add_unit(struct image *image)
 {
 	struct unit *unit = draft_add_unit(image->draft);
-	struct section *listed =
-		arena_array(&image->draft->arena, image->sections.count, sizeof(*listed));
+	size_t listed_count = 0;
+	FOR_EACH (section, &image->sections)
+		listed_count += section->is_listed;
+	struct section *listed = arena_array(&image->draft->arena, listed_count, sizeof(*listed));
 	TRY_ALLOC(unit && listed);
 	*unit = (struct unit){ .processor = image->processor.name,
 			       .sections = listed,

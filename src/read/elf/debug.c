@@ -61,7 +61,7 @@ struct osd_error *elf_separate_file(struct elf_file *file, struct elf_file **sep
 	if (!debug->search_was_made && !file->image.is_relocatable && !file->image.processor.is_gpu)
 		TRY(find_debug_file(file, &debug->separate));
 	debug->search_was_made = true;
-	*separate = debug->separate.file.elf ? &debug->separate.file : NULL;
+	*separate = debug->separate.file.image.input ? &debug->separate.file : NULL;
 	return NULL;
 }
 
@@ -69,7 +69,7 @@ struct osd_error *elf_mini_debug_file(struct elf_file *file, struct elf_file **m
 {
 	TRY(ensure_debug(file));
 	TRY(open_mini_debug_file(file, &file->debug->mini));
-	*mini = file->debug->mini.file.elf ? &file->debug->mini.file : NULL;
+	*mini = file->debug->mini.file.image.input ? &file->debug->mini.file : NULL;
 	return NULL;
 }
 

@@ -91,7 +91,7 @@ static struct osd_error *try_path(struct search *search, const char *path, bool 
 {
 	TRY_ALLOC(path && !memory_ran_out());
 	struct stat status;
-	if (search->found->file.elf ||
+	if (search->found->file.image.input ||
 	    (!was_named && (stat(path, &status) || !S_ISREG(status.st_mode))))
 		return NULL;
 	struct osd_error *error = open_candidate(search, path);
@@ -171,7 +171,7 @@ struct osd_error *find_debug_file(struct elf_file *stripped, struct debug_file *
 	TRY(try_named(&search, &named));
 	TRY(try_build_id(&search, SYSTEM_DEBUG_DIRECTORY));
 	TRY(try_link(&search));
-	if (named && !found->file.elf && !elf_section_of_type(stripped, SHT_SYMTAB))
+	if (named && !found->file.image.input && !elf_section_of_type(stripped, SHT_SYMTAB))
 		return failure(OSD_MALFORMED, stripped->image.input->name,
 			       "the debug file %s is not from this build, or has no symbols",
 			       named);

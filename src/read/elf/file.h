@@ -11,7 +11,7 @@
 struct elf_file {
 	struct image image; // its sections have the file's own indices
 	const struct read_options *options;
-	Elf *elf;
+	Elf *elf; // NULL in a host's object, once its section headers are read
 	GElf_Ehdr header;
 	const struct machine *machine;
 	GElf_Shdr *headers;
@@ -25,9 +25,15 @@ struct elf_file {
 	struct elf_debug *debug;
 };
 
+// A section's entries, as they lie in the file.
+struct elf_entries {
+	const uint8_t *bytes;
+	size_t count;
+};
+
 // A symbol table with its strings.
 struct elf_symbols {
-	Elf_Data *entries, *extended_indices;
+	struct elf_entries entries, extended_indices;
 	size_t count;
 	const char *strings; // ends in a NUL
 	size_t strings_size;
@@ -38,7 +44,10 @@ bool is_elf(const struct input *input);
 // The index of the first section with this name or type, or 0.
 size_t elf_section_named(const struct elf_file *file, const char *name);
 size_t elf_section_of_type(const struct elf_file *file, uint32_t type);
-// A section's entries in this machine's byte order, or NULL if libelf cannot give them.
+// False unless the section is a whole number of entries of this size, and is not compressed.
+bool elf_entries_open(const struct elf_file *file, size_t section, size_t entry_size,
+		      struct elf_entries *entries);
+// A linked file's section in this machine's byte order, or NULL if libelf cannot give it.
 Elf_Data *elf_section_data(const struct elf_file *file, size_t section);
 // Opens the symbol table in a section; any other section gives an empty one. Its strings are in the
 // input.

@@ -17,8 +17,8 @@ struct relocation_list {
 	bool has_addends, is_compact, is_android;
 	struct crel_reader compact;
 	struct android_reader android;
-	Elf_Data *entries; // unless it is one of those
-	int next;
+	struct elf_entries entries; // unless it is one of those
+	size_t next;
 	// Entries of one type come in long runs, so what is known of the last is kept.
 	bool knows_type;
 	uint32_t type_number;
@@ -35,6 +35,13 @@ static bool holds_relocations(const GElf_Shdr *header)
 {
 	return header->sh_type == SHT_REL || header->sh_type == SHT_RELA ||
 	       header->sh_type == SECTION_CREL || is_android_table(header);
+}
+
+// An SHT_REL entry is a place and its information, and an SHT_RELA entry has an addend after those.
+static size_t table_entry_size(const struct relocation_list *list)
+{
+	const size_t field_count = list->has_addends ? 3 : 2;
+	return field_count * list->file->image.pointer_size;
 }
 
 static struct osd_error *open_list(const struct elf_file *file, size_t index,
@@ -54,8 +61,8 @@ static struct osd_error *open_list(const struct elf_file *file, size_t index,
 					     image->input->size / image->pointer_size);
 		list->has_addends = header->sh_type == SECTION_ANDROID_RELA;
 	} else {
-		list->entries = elf_section_data(file, index);
 		list->has_addends = header->sh_type == SHT_RELA;
+		elf_entries_open(file, index, table_entry_size(list), &list->entries);
 	}
 	return elf_symbols_open(file, header->sh_link, &list->symbols);
 }
@@ -67,21 +74,25 @@ static bool was_whole(const struct relocation_list *list)
 		return !list->compact.bytes.overrun;
 	if (list->is_android)
 		return !list->android.bytes.overrun;
-	return list->entries &&
-	       list->entries->d_type == (list->has_addends ? ELF_T_RELA : ELF_T_REL);
+	return list->entries.bytes != NULL;
 }
 
 // An SHT_REL or SHT_RELA entry, in the form that has an addend. False at the end of the list.
 static bool next_table_entry(struct relocation_list *list, GElf_Rela *entry)
 {
-	if (!list->entries || list->next == INT32_MAX)
+	if (list->next == list->entries.count)
 		return false;
-	if (list->has_addends)
-		return gelf_getrela(list->entries, list->next++, entry) != NULL;
-	GElf_Rel plain;
-	if (!gelf_getrel(list->entries, list->next++, &plain))
-		return false;
-	*entry = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	const uint8_t *bytes = list->entries.bytes + list->next++ * table_entry_size(list);
+	size_t width = list->file->image.pointer_size;
+	bool big_endian = list->file->image.code_defaults.big_endian_data;
+	uint64_t info = load_integer(bytes + width, width, big_endian);
+	uint64_t addend =
+		list->has_addends ? load_integer(bytes + 2 * width, width, big_endian) : 0;
+	*entry = (GElf_Rela){
+		.r_offset = load_integer(bytes, width, big_endian),
+		.r_info = width == 8 ? info : GELF_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info)),
+		.r_addend = sign_extend(addend, 8 * (unsigned)width),
+	};
 	return true;
 }
 
@@ -131,9 +142,8 @@ static void locate_entry(const struct relocation_list *list, struct relocation *
 		relocation->entry_start = list->android.last_start;
 		relocation->entry_size = list->android.bytes.offset - list->android.last_start;
 	} else if (!list->is_compact) {
-		const size_t field_count = list->has_addends ? 3 : 2;
-		relocation->entry_size = field_count * list->file->image.pointer_size;
-		relocation->entry_start = (size_t)(list->next - 1) * relocation->entry_size;
+		relocation->entry_size = table_entry_size(list);
+		relocation->entry_start = (list->next - 1) * relocation->entry_size;
 	}
 }
 
@@ -285,8 +295,8 @@ static struct osd_error *add_links_from(struct elf_file *file, size_t index)
 	struct relocation_list list;
 	TRY(open_list(file, index, &list));
 	// With room to spare for the tables that follow, such as that of the PLT.
-	size_t most = list.entries ? list.entries->d_size / (2 * image->pointer_size) : 0;
-	TRY_ALLOC(VECTOR_RESERVE(&image->links, most + most / 8));
+	size_t most = list.entries.count;
+	TRY_ALLOC(VECTOR_RESERVE(&image->links, most + most / 2));
 	for (struct relocation relocation; next_relocation(&list, &relocation);)
 		if (relocation.use != USE_HINT)
 			TRY_ALLOC(VECTOR_PUSH(&image->links,

@@ -171,6 +171,14 @@ static struct osd_error *read_section_headers(struct elf_file *file, size_t *nam
 	// (gABI, "First Section Header Table Entry").
 	file->headers[0] = (GElf_Shdr){ 0 };
 	file->extended_indices = elf_section_of_type(file, SHT_SYMTAB_SHNDX);
+	input_release(input, input->bytes + file->header.e_shoff,
+		      MIN(count * entry_size, input->size - file->header.e_shoff));
+	// libelf keeps some 200 bytes for each section, and an object may have one for each
+	// function.
+	if (file->image.is_relocatable && !file->image.processor.is_gpu) {
+		elf_end(file->elf);
+		file->elf = NULL;
+	}
 	return NULL;
 }
 
@@ -238,6 +246,7 @@ static struct osd_error *read_section_table(struct elf_file *file, const segment
 		arena_strndup(&image->draft->arena, (const char *)input->bytes + table->sh_offset,
 			      (size_t)table->sh_size);
 	TRY_ALLOC(names && VECTOR_RESERVE(&image->sections, file->header_count));
+	input_release(input, input->bytes + table->sh_offset, (size_t)table->sh_size);
 
 	size_t symbols = elf_section_of_type(file, SHT_SYMTAB);
 	for (size_t i = 0; i < file->header_count; i++) {
