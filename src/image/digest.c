@@ -1,6 +1,7 @@
 #include "image/digest.h"
 
 #include "base/hash.h"
+#include "image/code_sections.h"
 #include "image/distances.h"
 #include "image/numbers.h"
 #include "image/ranges.h"
@@ -232,10 +233,9 @@ static void add_code(struct digest *digest)
 {
 	const struct image *image = digest->image;
 	const struct isa *isa = image->processor.isa;
-	struct code code = piece_code(image, digest->piece);
-	struct code_section section = *code.section;
+	struct code_section section = piece_section(image, digest->piece);
+	struct code code = piece_code(&section, digest->piece);
 	section.is_relocated = image->is_relocatable ? image_is_relocated : NULL;
-	code.section = &section;
 	if (!VECTOR_RESERVE(&digest->code, code.size)) {
 		digest->failed = true;
 		return;

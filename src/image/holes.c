@@ -1,6 +1,7 @@
 #include "image/holes.h"
 
 #include "base/cursor.h"
+#include "image/code_sections.h"
 
 enum {
 	USUAL_FUNCTION_ALIGNMENT = 16,
@@ -87,9 +88,11 @@ const struct hole *hole_around(const hole_list *holes, uint64_t address, uint64_
 struct hole_contents read_hole(const struct image *image, const struct hole *hole)
 {
 	const struct isa *isa = image->processor.isa;
-	if (hole->is_claimed || !image->code_sections || !isa || !isa->measure)
+	if (hole->is_claimed || !is_prepared_for_decoding(image) || !isa || !isa->measure)
 		return (struct hole_contents){ 0 };
-	const struct code_section *section = &image->code_sections[hole->section];
+	const struct code_section home =
+		code_section_of(image, &image->sections.items[hole->section]);
+	const struct code_section *section = &home;
 	size_t start = (size_t)(hole->address - section->address), end = start + (size_t)hole->size;
 	// Only x86 has a filler, and only there do instructions start at any byte.
 	size_t step = image->processor.filler ? 1 : 4;
@@ -169,16 +172,16 @@ struct osd_error *image_visit_uses(struct image *image, use_sink *sink, void *co
 		FOR_EACH (section, &image->sections)
 			visit_words(&visit, section);
 	const struct isa *isa = image->processor.isa;
-	if (!image->code_sections || !isa || !isa->references)
+	if (!is_prepared_for_decoding(image) || !isa || !isa->references)
 		return NULL;
 	FOR_EACH (piece, &image->pieces) {
 		if (!piece->is_decodable || piece->is_untyped)
 			continue;
-		struct code code = piece_code(image, piece);
+		struct code_section section = piece_section(image, piece);
+		struct code code = piece_code(&section, piece);
 		// A call that awaits relocation seems to stay inside its function.
-		struct code_section section = *code.section;
 		section.is_relocated = image->is_relocatable ? image_is_relocated : NULL;
-		visit.section = code.section = &section;
+		visit.section = &section;
 		TRY_ALLOC(isa->references(isa, &code, take_reference, &visit));
 	}
 	return NULL;

@@ -217,7 +217,9 @@ struct image {
 	struct table outlined_at; // the outlined rows, by the address at which each starts
 	// Of the edges whose source function may be the parent of an outlined row; as the pieces.
 	site_list parent_sites;
-	struct code_section *code_sections; // one for each section
+	const struct code_mark *sorted_marks; // by section and offset
+	const uint32_t
+		*first_marks; // by section, where its marks start among those; then their count
 };
 
 void image_free(struct image *image);
@@ -317,10 +319,4 @@ static inline void release_code(const struct image *image, const struct image_pi
 	if (bytes && first->section == last->section)
 		input_release(image->input, bytes + first->offset,
 			      (size_t)(last->offset - first->offset));
-}
-
-static inline struct code piece_code(const struct image *image, const struct image_piece *piece)
-{
-	return (struct code){ &image->code_sections[piece->section], (size_t)piece->offset,
-			      (size_t)piece->size, piece->code_kind };
 }

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/image/aliases.c src/image/aliases.h \
 	src/image/claims.h \
+	src/image/code_sections.c src/image/code_sections.h \
 	src/image/constants.c src/image/constants.h \
 	src/image/contents.c src/image/contents.h \
 	src/image/cuts.c src/image/cuts.h \

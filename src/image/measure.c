@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "image/pools.h"
+#include "image/code_sections.h"
 #include "image/row_names.h"
 #include "model/metric.h"
 #include "names/key.h"
@@ -20,105 +20,16 @@ struct measuring {
 	uint64_t *later; // by piece, the instructions of those that resume a function
 };
 
-static const char *callee_name(const struct code_section *section, uint64_t offset, uint64_t target)
-{
-	const struct image *image = section->context;
-	if (image->is_relocatable) {
-		// A relocation is on the instruction or, on x86, just after its opcode.
-		const struct image_link *link = image_link_in(image, section->address + offset, 2);
-		if (link && link->name && *link->name)
-			return link->name;
-		if (link) // a local function may be reached through its section's symbol
-			target = without_mode_bits(image, link->target);
-	}
-	const struct image_piece *piece = image_piece_at(image, target);
-	return piece && piece->is_first ? image->draft->rows.items[piece->row].symbol : NULL;
-}
-
-static bool callee_code(const struct code_section *section, uint64_t offset, uint64_t target,
-			struct code *callee)
-{
-	const struct image *image = section->context;
-	const struct image_link *link =
-		image->is_relocatable ? image_link_in(image, section->address + offset, 1) : NULL;
-	uint64_t address = without_mode_bits(image, link ? link->target : target);
-	const struct image_section *home = image_section_at(image, address);
-	if (!home || !home->bytes)
-		return false;
-	const struct code_section *code = &image->code_sections[home - image->sections.items];
-	size_t start = (size_t)(address - home->address);
-	*callee = (struct code){ code, start, code->size - start, CODE_NORMAL };
-	return true;
-}
-
-static int32_t link_addend(const struct code_section *section, uint64_t offset)
-{
-	const struct image_link *link =
-		image_link_in(section->context, section->address + offset, 1);
-	return link ? link->addend : 0;
-}
-
-// Orders the marks by section and offset, in stable passes from the least key to the greatest.
-static bool sort_marks(const struct image *image, struct sort_entry *order)
-{
-	const struct image_mark *marks = image->marks.items;
-	size_t count = image->marks.count, next = 0;
-	// Of two at one offset, the one for code holds: the data before it is empty.
-	for (int kind = CODE_DATA; kind >= CODE_NORMAL; kind--)
-		for (uint32_t i = 0; i < count; i++)
-			if (marks[i].mark.kind == (enum code_kind)kind)
-				order[next++] = (struct sort_entry){ marks[i].mark.offset, i };
-	if (!sort_entries(order, count))
-		return false;
-	FOR_EACH_OF (entry, order, count)
-		entry->key = marks[entry->index].section;
-	return sort_entries(order, count);
-}
-
-static struct osd_error *describe_sections(struct image *image)
-{
-	AUTO_FREE struct sort_entry *order = new_array(image->marks.count, sizeof(*order));
-	TRY_ALLOC(order && sort_marks(image, order));
-	struct code_mark *marks = arena_array(&image->arena, image->marks.count, sizeof(*marks));
-	image->code_sections =
-		arena_array(&image->arena, image->sections.count, sizeof(struct code_section));
-	TRY_ALLOC(marks && image->code_sections);
-	for (size_t i = 0, next = 0; i < image->sections.count; i++) {
-		const struct image_section *section = &image->sections.items[i];
-		struct code_section *code = &image->code_sections[i];
-		*code = image->code_defaults;
-		code->bytes = section->bytes;
-		code->size = section->bytes ? (size_t)section->shown.size : 0;
-		code->address = section->address;
-		code->is_linked = !image->is_relocatable;
-		code->holds_stubs = section->role == SECTION_STUBS;
-		if (image->processor.decoder_needs_links) {
-			code->callee_name = callee_name;
-			code->callee_code = callee_code;
-			code->link_addend = link_addend;
-			code->is_relocated = image->is_relocatable ? image_is_relocated : NULL;
-		}
-		if (image->processor.has_literal_pools) {
-			code->find_link = image_find_link;
-			code->read_word = image_read_word;
-		}
-		code->context = image;
-		code->marks = marks + next;
-		for (; next < image->marks.count && order[next].key == i;
-		     next++, code->mark_count++)
-			marks[next] = image->marks.items[order[next].index].mark;
-	}
-	return NULL;
-}
-
 static bool can_measure(const struct image *image)
 {
 	return image->processor.isa && image->processor.isa->measure;
 }
 
-static struct code code_without_padding(const struct image *image, const struct image_piece *piece)
+static struct code code_without_padding(const struct image *image,
+					const struct code_section *section,
+					const struct image_piece *piece)
 {
-	struct code code = piece_code(image, piece);
+	struct code code = piece_code(section, piece);
 	const uint8_t *bytes = code.section->bytes + code.offset;
 	if (piece->ends_in_padding)
 		code.size = MAX(size_without_filler(image, bytes, code.size), 1);
@@ -151,30 +62,41 @@ static void record_figures(struct measuring *measuring, size_t index,
 	}
 }
 
-static void measure_batch(struct measuring *measuring, size_t begin, size_t end)
+static struct osd_error *measure_batch(struct measuring *measuring, size_t begin, size_t end)
 {
 	const struct image *image = measuring->image;
 	const struct isa *isa = image->processor.isa;
 	struct code functions[BATCH];
 	struct code_figures figures[BATCH];
 	size_t count = 0;
-	for (size_t i = begin; i < end; i++)
-		if (image->pieces.items[i].is_decodable)
-			functions[count++] = code_without_padding(image, &image->pieces.items[i]);
+	const struct image_piece *pieces = image->pieces.items;
+	size_t most_sections =
+		MIN(end - begin, pieces[end - 1].section - pieces[begin].section + 1);
+	AUTO_FREE struct code_section *sections = new_array(most_sections, sizeof(*sections));
+	TRY_ALLOC(sections);
+	for (size_t i = begin, described = 0; i < end; i++) {
+		if (i == begin || pieces[i].section != pieces[i - 1].section)
+			sections[described++] = piece_section(image, &pieces[i]);
+		if (pieces[i].is_decodable)
+			functions[count++] =
+				code_without_padding(image, &sections[described - 1], &pieces[i]);
+	}
 	if (!count)
-		return;
+		return NULL;
 	isa->measure(isa, functions, count, figures);
 	const struct code_figures *next = figures;
 	for (size_t i = begin; i < end; i++)
-		if (image->pieces.items[i].is_decodable)
+		if (pieces[i].is_decodable)
 			record_figures(measuring, i, next++);
+	return NULL;
 }
 
 // The low bit is set because 0 stands for no fingerprint.
 uint64_t piece_fingerprint(const struct image *image, const struct image_piece *piece)
 {
 	const struct isa *isa = image->processor.isa;
-	struct code code = piece_code(image, piece);
+	struct code_section section = piece_section(image, piece);
+	struct code code = piece_code(&section, piece);
 	if (piece->is_decodable && isa && isa->fingerprint)
 		return isa->fingerprint(isa, &code) | 1;
 	// Failing that, raw bytes: they differ when an address in them moves, but never mislead.
@@ -187,7 +109,8 @@ static struct osd_error *read_function_name(const struct image *image,
 					    const struct image_piece *piece, struct row *row,
 					    struct arena *arena)
 {
-	struct code array = piece_code(image, piece);
+	struct code_section section = piece_section(image, piece);
+	struct code array = piece_code(&section, piece);
 	if (!array.section->bytes || !array.size)
 		return NULL;
 	const char *text = (const char *)array.section->bytes + array.offset;
@@ -205,7 +128,7 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 	const struct image *image = measuring->image;
 	struct image_piece *pieces = image->pieces.items;
 	if (can_measure(image))
-		measure_batch(measuring, begin, end);
+		TRY(measure_batch(measuring, begin, end));
 
 	for (size_t i = begin; i < end; i++) {
 		if (!pieces[i].is_first)
@@ -242,21 +165,15 @@ static void add_later_pieces(const struct measuring *measuring)
 	}
 }
 
-static struct osd_error *prepare_decoding(struct image *image)
-{
-	TRY(describe_sections(image));
-	bool needs_links = image->processor.decoder_needs_links && image->is_relocatable;
-	return needs_links || image->processor.has_literal_pools ? image_load_links(image) : NULL;
-}
-
 struct osd_error *image_tell_data_from_code(struct image *image)
 {
-	TRY(prepare_decoding(image));
+	TRY(image_prepare_decoding(image));
 	const struct isa *isa = image->processor.isa;
 	FOR_EACH (piece, &image->pieces) {
 		if (!piece->is_untyped || !piece->is_decodable || !can_measure(image))
 			continue;
-		struct code code = code_without_padding(image, piece);
+		struct code_section section = piece_section(image, piece);
+		struct code code = code_without_padding(image, &section, piece);
 		struct code_figures figures;
 		isa->measure(isa, &code, 1, &figures);
 		struct row *row = &image->draft->rows.items[piece->row];
@@ -268,7 +185,7 @@ struct osd_error *image_tell_data_from_code(struct image *image)
 
 struct osd_error *image_measure(struct image *image, bool *has_outlined)
 {
-	TRY(prepare_decoding(image));
+	TRY(image_prepare_decoding(image));
 	AUTO_FREE uint64_t *later = new_array(image->pieces.count, sizeof(*later));
 	TRY_ALLOC(later);
 	struct measuring measuring = { .image = image, .later = later };

@@ -1,5 +1,6 @@
 #include "image/nameless.h"
 
+#include "image/code_sections.h"
 #include "image/early_jumps.h"
 #include "image/ranges.h"
 
@@ -11,15 +12,15 @@ enum {
 };
 
 bool find_nameless_code(const struct image *image, uint64_t address, enum code_kind kind,
-			struct code *code)
+			struct code_section *home, struct code *code)
 {
 	const struct range *range = image_range_at(image, address);
 	const struct image_section *section = image_section_at(image, address);
 	if (!range || !section || !section->is_code || !section->bytes ||
 	    section->role != SECTION_PLAIN || image->draft->rows.items[range->row].kind != ROW_REST)
 		return false;
-	*code = (struct code){ &image->code_sections[section - image->sections.items],
-			       (size_t)(address - section->address),
+	*home = code_section_of(image, section);
+	*code = (struct code){ home, (size_t)(address - section->address),
 			       (size_t)(range->address + range->size - address), kind };
 	return code->size <= LARGEST_NAMELESS;
 }

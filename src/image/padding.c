@@ -1,24 +1,20 @@
 #include "image/padding.h"
 
+#include "image/code_sections.h"
+
 enum {
 	WORD = 4,
 	USUAL_ALIGNMENT = 16,
 	LONGEST_RUN_OF_NO_OPS = 4096,
 };
 
-static const struct code_section *code_of(const struct image *image,
-					  const struct image_section *section)
-{
-	return &image->code_sections[section - image->sections.items];
-}
-
 static enum code_kind kind_at(const struct image *image, const struct image_section *section,
 			      uint64_t address)
 {
-	const struct code_section *code = code_of(image, section);
-	size_t marks = count_at_most(code->marks, code->mark_count, sizeof(struct code_mark),
+	struct code_section code = code_section_of(image, section);
+	size_t marks = count_at_most(code.marks, code.mark_count, sizeof(struct code_mark),
 				     address - section->address);
-	return marks ? code->marks[marks - 1].kind : image->processor.second_set;
+	return marks ? code.marks[marks - 1].kind : image->processor.second_set;
 }
 
 bool is_marked_as_data(const struct image *image, const struct image_section *section,
@@ -53,8 +49,8 @@ static bool are_no_ops(const struct image *image, const struct image_section *se
 	// The mark of a literal pool at a function's end holds on over the padding.
 	if (kind == CODE_DATA)
 		return size < WORD;
-	struct code code = { code_of(image, section), offset,
-			     size_without_filler(image, bytes, size), kind };
+	struct code_section home = code_section_of(image, section);
+	struct code code = { &home, offset, size_without_filler(image, bytes, size), kind };
 	struct code_figures figures = { 0 };
 	isa->measure(isa, &code, 1, &figures);
 	return !figures.instructions;

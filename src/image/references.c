@@ -1,5 +1,6 @@
 #include "image/references.h"
 
+#include "image/code_sections.h"
 #include "image/distances.h"
 #include "image/markers.h"
 #include "image/nameless.h"
@@ -319,7 +320,9 @@ static struct osd_error *take_in_nameless(struct collector *collector)
 		MOST_STRETCHES = 16
 	};
 	const struct image *image = collector->image;
-	struct code own = piece_code(image, collector->piece), code;
+	const struct image_piece *piece = collector->piece;
+	struct code_section home;
+	struct code code;
 	edge_list *edges = collector->edges;
 	size_t own_count = edges->count, kept = 0;
 	for (size_t i = 0, taken = 0; i < edges->count; i++) {
@@ -327,8 +330,8 @@ static struct osd_error *take_in_nameless(struct collector *collector)
 		bool is_transfer = edge.kind == EDGE_CALL || edge.kind == EDGE_TAIL_CALL;
 		bool leads_back = i >= own_count && is_internal(collector, edge);
 		if (is_transfer && taken < MOST_STRETCHES &&
-		    find_nameless_code(image, edge.target, own.kind, &code) &&
-		    code.section == own.section) {
+		    find_nameless_code(image, edge.target, piece->code_kind, &home, &code) &&
+		    home.bytes == image->sections.items[piece->section].bytes) {
 			taken++;
 			TRY(decode(collector, code));
 		} else if (!leads_back) {
@@ -353,8 +356,10 @@ struct osd_error *image_references(const struct image *image, const struct image
 							 sizeof(bool)));
 	}
 	edges->count = 0;
-	if (piece->is_decodable && image->processor.isa && image->processor.isa->references)
-		TRY(decode(&collector, piece_code(image, piece)));
+	if (piece->is_decodable && image->processor.isa && image->processor.isa->references) {
+		struct code_section section = piece_section(image, piece);
+		TRY(decode(&collector, piece_code(&section, piece)));
+	}
 	if (image->processor.has_nameless_code && !image->is_relocatable)
 		TRY(take_in_nameless(&collector));
 	TRY(add_links_before(&collector, end));

@@ -16,8 +16,13 @@ static bool has_runtime(const struct image *image)
 	return image->processor.runtime && has_separate_spaces(image);
 }
 
+struct stretch {
+	const struct image_section *section;
+	size_t offset, size;
+};
+
 // The bytes between two markers, or none.
-static struct code between_markers(const struct image *image, struct marker_names names)
+static struct stretch between_markers(const struct image *image, struct marker_names names)
 {
 	uint64_t start = UNKNOWN, end = 0;
 	FOR_EACH (marker, &image->listed_markers) {
@@ -26,10 +31,9 @@ static struct code between_markers(const struct image *image, struct marker_name
 	}
 	const struct image_section *section = start < end ? image_section_at(image, start) : NULL;
 	if (!section || !section->bytes || end - section->address > section->shown.size)
-		return (struct code){ 0 };
-	return (struct code){ &image->code_sections[section - image->sections.items],
-			      (size_t)(start - section->address), (size_t)(end - start),
-			      CODE_NORMAL };
+		return (struct stretch){ 0 };
+	return (struct stretch){ section, (size_t)(start - section->address),
+				 (size_t)(end - start) };
 }
 
 static struct image_symbol *find_vectors(const struct image *image)
@@ -113,12 +117,10 @@ struct osd_error *image_find_trampolines(struct image *image)
 {
 	if (!has_runtime(image))
 		return NULL;
-	struct code code = between_markers(image, image->processor.runtime->trampolines);
+	struct stretch code = between_markers(image, image->processor.runtime->trampolines);
 	AUTO(jumps_free) struct jumps jumps = { 0 };
 	if (code.size)
-		TRY(image_list_jumps(image,
-				     &image->sections.items[code.section - image->code_sections],
-				     code.offset, code.size, &jumps));
+		TRY(image_list_jumps(image, code.section, code.offset, code.size, &jumps));
 	FOR_EACH (jump, &jumps.list) {
 		struct image_veneer veneer = { code.section->address + jump->offset, jump->target };
 		TRY_ALLOC(VECTOR_PUSH(&image->veneers, veneer));
@@ -129,7 +131,7 @@ struct osd_error *image_find_trampolines(struct image *image)
 
 static struct osd_error *add_startup_table(struct image *image, struct marker_names names)
 {
-	struct code table = between_markers(image, names);
+	struct stretch table = between_markers(image, names);
 	if (!table.section)
 		return NULL;
 	unsigned width = image_pointer_width(image);

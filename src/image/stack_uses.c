@@ -1,6 +1,7 @@
 // Follows the stack pointer through an image's functions, and lists the ways out of each.
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "image/code_sections.h"
 #include "image/constants.h"
 #include "image/markers.h"
 #include "image/nameless.h"
@@ -89,9 +90,9 @@ static void find_extents(const struct following *following)
 	}
 }
 
-static struct code code_of(const struct image *image, const struct extent *extent)
+static struct code code_of(const struct code_section *section, const struct extent *extent)
 {
-	struct code code = piece_code(image, extent->first);
+	struct code code = piece_code(section, extent->first);
 	code.size = (size_t)(extent->last->offset + extent->last->size - extent->first->offset);
 	return code;
 }
@@ -100,7 +101,8 @@ static struct osd_error *follow(const struct following *following, const int32_t
 				struct extent *extent, struct scan *scan)
 {
 	const struct image *image = following->image;
-	struct code code = code_of(image, extent);
+	struct code_section section = piece_section(image, extent->first);
+	struct code code = code_of(&section, extent);
 	struct stack_hosting hosting = { image, code.section->address, left };
 	struct stack_host host = stack_host_of(&hosting, row_of(image, extent));
 	TRY_ALLOC(follow_stack(image->processor.isa, &code, &host, &extent->summary, &scan->exits));
@@ -194,15 +196,16 @@ static struct osd_error *add_exit(const struct image *image, struct extent *exte
 static struct osd_error *take_in_nameless(const struct image *image, struct extent *extent,
 					  struct stack_edge way, struct scan *scan, bool *is_taken)
 {
-	struct code code, own = code_of(image, extent);
-	if (!find_nameless_code(image, way.edge.target, own.kind, &code))
+	struct code_section home, section = piece_section(image, extent->first);
+	struct code code, own = code_of(&section, extent);
+	if (!find_nameless_code(image, way.edge.target, own.kind, &home, &code))
 		return NULL;
 	struct stack_hosting hosting = { image, code.section->address, NULL };
 	struct stack_host host = stack_host_of(&hosting, row_of(image, extent));
 	struct stack_summary summary;
 	AUTO_FREE stack_exit_list exits = { 0 };
 	TRY_ALLOC(follow_stack(image->processor.isa, &code, &host, &summary, &exits));
-	bool may_lead_on = image->processor.has_nameless_code && code.section == own.section &&
+	bool may_lead_on = image->processor.has_nameless_code && home.bytes == section.bytes &&
 			   scan->nameless_left;
 	*is_taken = (!exits.count || may_lead_on) && !summary.is_dynamic && !summary.is_unknown;
 	if (!*is_taken)
@@ -299,7 +302,8 @@ static struct osd_error *share_frame(void *context, size_t begin, size_t end, un
 	TRY_ALLOC(entries);
 	for (size_t i = 0; i < end - begin; i++)
 		entries[i].address = edges[jumps[i].index].edge.target;
-	struct code code = code_of(image, extent);
+	struct code_section section = piece_section(image, extent->first);
+	struct code code = code_of(&section, extent);
 	struct stack_hosting hosting = { image, code.section->address, following->left };
 	struct stack_host host = stack_host_of(&hosting, row_of(image, extent));
 	TRY_ALLOC(follow_stack_to(image->processor.isa, &code, &host, entries, end - begin));

@@ -1,6 +1,7 @@
 #include "image/targets.h"
 
 #include "base/cursor.h"
+#include "image/code_sections.h"
 #include "image/ranges.h"
 
 // Covers one entry of a procedure linkage table on every processor.
@@ -77,7 +78,8 @@ static uint64_t slot_of_stub(const struct image *image, const struct image_secti
 	if (!stubs->bytes || !image->processor.isa || !image->processor.isa->references)
 		return UNKNOWN;
 	size_t offset = (size_t)(address - stubs->address);
-	struct code stub = { &image->code_sections[stubs - image->sections.items], offset,
+	struct code_section section = code_section_of(image, stubs);
+	struct code stub = { &section, offset,
 			     MIN((size_t)stubs->shown.size - offset, LONGEST_STUB), CODE_NORMAL };
 	struct stub_search search = { image, UNKNOWN };
 	image->processor.isa->references(image->processor.isa, &stub, note_slot, &search);

@@ -1,6 +1,7 @@
 #include "image/veneers.h"
 
 #include "image/claims.h"
+#include "image/code_sections.h"
 #include "image/ranges.h"
 #include "image/runtime.h"
 #include "image/targets.h"
@@ -40,8 +41,9 @@ static struct osd_error *add_veneer(struct image *image, const struct image_symb
 		return NULL;
 	uint64_t room = MIN(range->address + range->size, next_start) - search.start;
 	search.size = MIN(room, symbol->size ? symbol->size : LONGEST_VENEER);
-	struct code code = { &image->code_sections[symbol->section], (size_t)symbol->offset,
-			     (size_t)search.size, symbol->code_kind };
+	struct code_section home = code_section_of(image, section);
+	struct code code = { &home, (size_t)symbol->offset, (size_t)search.size,
+			     symbol->code_kind };
 	TRY_ALLOC(image->processor.isa->references(image->processor.isa, &code, note_target,
 						   &search));
 	if (search.target == UNKNOWN)

@@ -71,9 +71,10 @@ struct code_section {
 	// address in the instruction, which means nothing before linking.
 	const char *(*callee_name)(const struct code_section *, uint64_t offset, uint64_t target);
 	// Finds where that same function's code starts, or gives false; it may run on to the end of
-	// its section. An object needs it where the machine outliner has moved a prologue.
+	// its section, which is described in home. An object needs it where the machine outliner
+	// has moved a prologue.
 	bool (*callee_code)(const struct code_section *, uint64_t offset, uint64_t target,
-			    struct code *callee);
+			    struct code_section *home, struct code *callee);
 	// Whether a relocation applies at exactly this offset, so that the field there holds no
 	// real address or constant yet. A linked file needs none.
 	bool (*is_relocated)(const struct code_section *, uint64_t offset);

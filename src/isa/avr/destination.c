@@ -9,11 +9,12 @@ enum {
 };
 
 bool avr_code_at(const struct code_section *section, size_t offset, uint64_t address,
-		 struct code *code)
+		 struct code_section *home, struct code *code)
 {
 	uint64_t start = address - section->address;
 	if (is_relocated(section, offset) || start >= section->size)
-		return section->callee_code && section->callee_code(section, offset, address, code);
+		return section->callee_code &&
+		       section->callee_code(section, offset, address, home, code);
 	*code = (struct code){ section, (size_t)start, section->size - (size_t)start, CODE_NORMAL };
 	return true;
 }
@@ -31,10 +32,12 @@ static uint64_t wrapped(const struct code_section *section, uint64_t address)
 
 uint64_t avr_destination(const struct code_section *section, const struct avr_operation *operation)
 {
+	struct code_section home;
 	struct code code;
 	if (is_relocated(section, operation->offset))
-		return avr_code_at(section, operation->offset, 0, &code) ? code_address(&code)
-									 : AVR_NOWHERE;
+		return avr_code_at(section, operation->offset, 0, &home, &code)
+			       ? code_address(&code)
+			       : AVR_NOWHERE;
 	if (operation->is_absolute)
 		return (uint64_t)operation->value;
 	uint64_t next = section->address + operation->offset + operation->length;
@@ -61,17 +64,18 @@ static uint64_t past_trampoline(const struct avr_core *core, const struct code *
 
 uint64_t avr_case(const struct avr_core *core, const struct avr_table *table, size_t index)
 {
-	const struct code *entries = &table->entries;
-	if (index >= entries->size / AVR_WORD)
+	if (index >= table->size / AVR_WORD)
 		return AVR_NOWHERE;
-	const struct code_section *section = entries->section;
-	size_t offset = entries->offset + index * AVR_WORD;
+	const struct code_section *section = &table->section;
+	struct code entries = { section, table->offset, table->size, CODE_NORMAL };
+	size_t offset = table->offset + index * AVR_WORD;
 	if (table->holds_jumps) {
-		struct avr_operation jump = avr_decode(core, entries, offset);
+		struct avr_operation jump = avr_decode(core, &entries, offset);
 		return jump.kind == AVR_JUMP ? avr_destination(section, &jump) : AVR_NOWHERE;
 	}
 	uint64_t address = load_integer(section->bytes + offset, AVR_WORD, false) * AVR_WORD;
+	struct code_section home;
 	struct code place;
-	return avr_code_at(section, offset, address, &place) ? past_trampoline(core, &place)
-							     : AVR_NOWHERE;
+	return avr_code_at(section, offset, address, &home, &place) ? past_trampoline(core, &place)
+								    : AVR_NOWHERE;
 }

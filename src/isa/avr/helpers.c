@@ -64,11 +64,12 @@ void avr_recognize_helper(const struct avr_core *core, const struct code_section
 {
 	const char *name = avr_callee_name(section, jump);
 	uint64_t destination = avr_destination(section, jump);
+	struct code_section home;
 	struct reader reader = { .core = core };
 	if (starts_with(name, "__tablejump")) {
 		jump->kind = AVR_SWITCH;
 	} else if (destination != AVR_NOWHERE) {
-		if (!avr_code_at(section, jump->offset, destination, &reader.code))
+		if (!avr_code_at(section, jump->offset, destination, &home, &reader.code))
 			return;
 		reader.next = avr_decode(core, &reader.code, reader.code.offset);
 		recognize_code(reader, jump);

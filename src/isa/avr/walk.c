@@ -19,9 +19,13 @@ static struct avr_table find_table(const struct avr_walk *walk, bool holds_jumps
 {
 	const struct avr_operation *sum = &walk->sum;
 	struct avr_table table = { .holds_jumps = holds_jumps };
-	if (sum->may_hold_address && walk->operation.offset - sum->offset <= LONGEST_DISPATCH)
-		avr_code_at(walk->function->section, sum->offset, (uint64_t)sum->value * AVR_WORD,
-			    &table.entries);
+	struct code_section home;
+	struct code entries;
+	if (sum->may_hold_address && walk->operation.offset - sum->offset <= LONGEST_DISPATCH &&
+	    avr_code_at(walk->function->section, sum->offset, (uint64_t)sum->value * AVR_WORD,
+			&home, &entries))
+		table = (struct avr_table){ *entries.section, entries.offset, entries.size,
+					    holds_jumps };
 	return table;
 }
 
@@ -33,10 +37,11 @@ static bool is_case(const struct avr_walk *walk, size_t index)
 // The table may lie right after the jump, and then ends where the first case after it starts.
 static void pass_over_table(struct avr_walk *walk)
 {
-	const struct code *function = walk->function, *entries = &walk->table.entries;
+	const struct code *function = walk->function;
+	const struct avr_table *table = &walk->table;
 	uint64_t start = function->section->address + walk->offset;
 	uint64_t end = code_address(function) + function->size;
-	if (walk->ends_at_switch || !entries->size || code_address(entries) != start)
+	if (walk->ends_at_switch || !table->size || table->section.address + table->offset != start)
 		return;
 	size_t count = 0;
 	for (; start + (count + 1) * AVR_WORD <= end && is_case(walk, count); count++) {

@@ -12,9 +12,10 @@ uint64_t risc_branch_target(const struct risc_walk *walk)
 	if (!is_relocated(section, walk->offset))
 		return operation->value - code_address(function);
 	// A RISC-V object leaves even the branches inside a function to the linker.
+	struct code_section home;
 	struct code target;
-	bool is_found =
-		section->callee_code && section->callee_code(section, walk->offset, 0, &target);
+	bool is_found = section->callee_code &&
+			section->callee_code(section, walk->offset, 0, &home, &target);
 	return is_found ? code_address(&target) - code_address(function) : UINT64_MAX;
 }
 

@@ -78,10 +78,10 @@ static void compare(struct frame_reader *frame, const struct risc_walk *walk, un
 }
 
 static bool find_callee(const struct risc_walk *walk, uint64_t offset, uint64_t target,
-			struct code *callee)
+			struct code_section *home, struct code *callee)
 {
 	const struct code_section *section = walk->function->section;
-	if (section->callee_code && section->callee_code(section, offset, target, callee))
+	if (section->callee_code && section->callee_code(section, offset, target, home, callee))
 		return true;
 	uint64_t start = target - section->address;
 	if (start >= section->size || is_in_function(walk->function, target) ||
@@ -171,10 +171,11 @@ static bool is_ordinary_call(struct frame_reader *frame, struct risc_walk *walk,
 	if (saved) {
 		frame->depth += saved;
 	} else if (starts_with(name, "OUTLINED_FUNCTION_")) {
+		struct code_section home;
 		struct code callee;
 		if (is_undone_after(frame, walk)) // the return address, saved for this call alone
 			frame->depth -= frame->last_step;
-		else if (find_callee(walk, offset, address, &callee))
+		else if (find_callee(walk, offset, address, &home, &callee))
 			read_outlined(frame, walk, callee);
 		else if (is_helper && !frame->depth)
 			give_up(frame);

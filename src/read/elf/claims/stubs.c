@@ -3,6 +3,8 @@
 // the last one ends the table. So those jumps give the entries' size and their bounds.
 #include "read/elf/claims/parts.h"
 
+#include "image/code_sections.h"
+
 enum {
 	LONGEST_ENTRY = 32,
 	SEARCH_STEP = 4,
@@ -151,8 +153,9 @@ static struct osd_error *claim_table(struct tables *tables, const struct got_slo
 		return NULL;
 	uint64_t size = size_without_trampoline(image->reader, section);
 	AUTO_FREE use_list uses = { 0 };
-	TRY(find_uses(image, slots, &image->code_sections[index], (size_t)size, &uses));
-	TRY(try_other_base(image, slots, image->code_sections[index], (size_t)size, &uses));
+	struct code_section code = code_section_of(image, section);
+	TRY(find_uses(image, slots, &code, (size_t)size, &uses));
+	TRY(try_other_base(image, slots, code, (size_t)size, &uses));
 	if (uses.count)
 		return claim_entries(tables, slots, section, &uses, size);
 	return elf_section_named(image->reader, ".plt.sec")
@@ -164,7 +167,8 @@ struct osd_error *claim_stubs(struct tables *tables, const struct got_slots *slo
 {
 	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	const struct image *image = tables->image;
-	if (!image->processor.isa || !image->processor.isa->references || !image->code_sections)
+	if (!image->processor.isa || !image->processor.isa->references ||
+	    !is_prepared_for_decoding(image))
 		return NULL;
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		TRY(claim_table(tables, slots, elf_section_named(image->reader, names[i])));
