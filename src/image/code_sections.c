@@ -1,7 +1,5 @@
 #include "image/code_sections.h"
 
-#include "image/pools.h"
-
 static const char *callee_name(const struct code_section *section, uint64_t offset, uint64_t target)
 {
 	const struct image *image = section->context;
@@ -89,10 +87,6 @@ struct code_section code_section_of(const struct image *image, const struct imag
 		code.callee_code = callee_code;
 		code.link_addend = link_addend;
 		code.is_relocated = image->is_relocatable ? image_is_relocated : NULL;
-	}
-	if (image->processor.has_literal_pools) {
-		code.find_link = image_find_link;
-		code.read_word = image_read_word;
 	}
 	code.context = image;
 	const uint32_t *first_mark = &image->first_marks[section - image->sections.items];

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "image/code_sections.h"
+#include "image/pools.h"
 #include "image/row_names.h"
 #include "model/metric.h"
 #include "names/key.h"
@@ -165,9 +166,18 @@ static void add_later_pieces(const struct measuring *measuring)
 	}
 }
 
+static struct osd_error *prepare_decoding(struct image *image)
+{
+	if (image->processor.has_literal_pools) {
+		image->code_defaults.find_link = image_find_link;
+		image->code_defaults.read_word = image_read_word;
+	}
+	return image_prepare_decoding(image);
+}
+
 struct osd_error *image_tell_data_from_code(struct image *image)
 {
-	TRY(image_prepare_decoding(image));
+	TRY(prepare_decoding(image));
 	const struct isa *isa = image->processor.isa;
 	FOR_EACH (piece, &image->pieces) {
 		if (!piece->is_untyped || !piece->is_decodable || !can_measure(image))
@@ -185,7 +195,7 @@ struct osd_error *image_tell_data_from_code(struct image *image)
 
 struct osd_error *image_measure(struct image *image, bool *has_outlined)
 {
-	TRY(image_prepare_decoding(image));
+	TRY(prepare_decoding(image));
 	AUTO_FREE uint64_t *later = new_array(image->pieces.count, sizeof(*later));
 	TRY_ALLOC(later);
 	struct measuring measuring = { .image = image, .later = later };
