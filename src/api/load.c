@@ -10,7 +10,6 @@
 struct loading {
 	struct text_list paths;
 	const struct load_options *options;
-	unsigned threads_each;
 	const struct map_files *maps;
 	struct draft *drafts; // one for each build that is loaded
 	struct loaded *loaded;
@@ -38,7 +37,6 @@ static struct osd_error *read_one(void *context, size_t index, size_t end, unsig
 	(void)end, (void)worker;
 	const struct loading *loading = context;
 	struct read_options reading = loading->options->reading;
-	reading.threads = loading->threads_each;
 	request_for_map(loading->options, loading->maps, index, loading->paths.count,
 			&reading.details);
 	// Given one for each input, debug files go with them in order.
@@ -94,7 +92,8 @@ static struct osd_error *finish_one(void *context, size_t index, size_t end, uns
 	TRY(draft_finish(&loading->drafts[index], build));
 	if (loading->options->skips_attribution)
 		return NULL;
-	return attribute_build(build, loading->threads_each, &loading->loaded->attributions[index]);
+	return attribute_build(build, loading->options->reading.threads,
+			       &loading->loaded->attributions[index]);
 }
 
 struct osd_error *check_standard_input(struct text_list paths)
@@ -117,7 +116,6 @@ struct osd_error *load_builds(struct text_list paths, const struct load_options 
 	struct loading loading = {
 		.paths = paths,
 		.options = options,
-		.threads_each = count && count < threads ? threads / (unsigned)count : 1,
 		.drafts = new_array(build_count, sizeof(struct draft)),
 		.loaded = loaded,
 	};

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/base/address_index.c src/base/address_index.h \
 	src/base/arena.c src/base/arena.h \
 	src/base/common.h \
+	src/base/crew.c src/base/crew.h \
 	src/base/cursor.h \
 	src/base/error.c src/base/error.h \
 	src/base/hash.h \

@@ -1,109 +1,70 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
+struct outcome {
+	struct osd_error *error;
+	size_t failed_at; // the first item of the piece that gave the error
+};
 
 struct loop {
+	struct job job;
 	parallel_body *body;
 	void *context;
 	size_t count, grain;
 	atomic_size_t next; // the first item that no worker has taken
 	atomic_bool failed;
-	cpu_set_t allowed;     // the processors that the calling thread may use
-	bool starts_elsewhere; // new workers are kept off the calling thread's processor
+	struct outcome outcomes[MAX_THREADS]; // by worker
 };
 
-struct worker {
-	pthread_t thread;
-	struct loop *loop;
-	unsigned number;
-	struct osd_error *error;
-	size_t failed_at; // the first item of the piece that gave the error
-};
-
-static void *work(void *argument)
+static void take_pieces(struct job *job, unsigned worker)
 {
-	struct worker *worker = argument;
-	struct loop *loop = worker->loop;
-	if (worker->number && loop->starts_elsewhere)
-		sched_setaffinity(0, sizeof(loop->allowed), &loop->allowed);
+	struct loop *loop = (struct loop *)job;
 	// Pieces are handed out in order, so all those before a failed one run to their end.
 	while (!atomic_load(&loop->failed)) {
 		size_t begin = atomic_fetch_add(&loop->next, loop->grain);
 		if (begin >= loop->count)
 			break;
 		size_t end = MIN(begin + loop->grain, loop->count);
-		worker->error = loop->body(loop->context, begin, end, worker->number);
-		if (worker->error) {
-			worker->failed_at = begin;
+		struct osd_error *error = loop->body(loop->context, begin, end, worker);
+		if (error) {
+			loop->outcomes[worker] = (struct outcome){ error, begin };
 			atomic_store(&loop->failed, true);
 		}
 	}
-	return NULL;
 }
 
-// Linux may queue a new thread behind its creator for longer than a whole run takes. So workers
-// start on the other processors, and are free to move from then on.
-//
-// Without this, the diff of Debian's libLLVM 14 and 19 took 13% longer on two cores that had one
-// other job (wall time; median of 30 runs of each in turn; 95% interval 7% to 16%). No gain could
-// be told from noise on a diff as short as libstdc++'s, or when both cores were busy.
-static void start_elsewhere(struct loop *loop, pthread_attr_t *attributes)
+// Keeps the error of the earliest piece, which is the one that a single thread would give.
+static struct osd_error *first_error(const struct loop *loop)
 {
-	int here = sched_getcpu();
-	if (here < 0 || sched_getaffinity(0, sizeof(loop->allowed), &loop->allowed))
-		return;
-	cpu_set_t others = loop->allowed;
-	CPU_CLR((size_t)here, &others);
-	loop->starts_elsewhere =
-		CPU_COUNT(&others) &&
-		pthread_attr_setaffinity_np(attributes, sizeof(others), &others) == 0;
-}
-
-// Starts workers 1 and up. If the system refuses some, the others do their share.
-static unsigned start_workers(struct worker *workers, size_t wanted)
-{
-	unsigned started = 1;
-	pthread_attr_t attributes;
-	if (wanted < 2 || pthread_attr_init(&attributes))
-		return started;
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-	start_elsewhere(workers[0].loop, &attributes);
-	for (; started < wanted; started++) {
-		workers[started] = (struct worker){ .loop = workers[0].loop, .number = started };
-		if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]))
-			break;
+	struct outcome first = { NULL, SIZE_MAX };
+	FOR_EACH_OF (outcome, loop->outcomes, MAX_THREADS) {
+		if (outcome->error && outcome->failed_at < first.failed_at) {
+			error_free(first.error);
+			first = *outcome;
+		} else {
+			error_free(outcome->error);
+		}
 	}
-	pthread_attr_destroy(&attributes);
-	return started;
+	return first.error;
 }
 
 struct osd_error *parallel_for(unsigned threads, size_t count, size_t grain, parallel_body *body,
 			       void *context)
 {
-	struct loop loop = { .body = body, .context = context, .count = count, .grain = grain };
-	struct worker workers[MAX_THREADS];
-	workers[0] = (struct worker){ .loop = &loop };
+	struct loop loop = { .job.work = take_pieces,
+			     .body = body,
+			     .context = context,
+			     .count = count,
+			     .grain = grain };
 	size_t pieces = (count + grain - 1) / grain;
-	threads = MIN(threads, MAX_THREADS);
-	int earlier_errno = errno; // a thread that is refused is no lack of memory
-	unsigned started = start_workers(workers, MIN(threads, pieces));
-	errno = earlier_errno;
-	work(&workers[0]);
-
-	// Keeps the error of the earliest piece, which is the one that a single thread would give.
-	struct worker *first = &workers[0];
-	for (struct worker *worker = workers + 1; worker < workers + started; worker++) {
-		pthread_join(worker->thread, NULL);
-		if (worker->error && (!first->error || worker->failed_at < first->failed_at)) {
-			error_free(first->error);
-			first = worker;
-		} else {
-			error_free(worker->error);
-		}
+	if (threads > 1 && pieces > 1) {
+		AUTO(crew_close) struct crew crew = { 0 };
+		crew_open(&crew, threads);
+		loop.job.wanted_helpers = (unsigned)MIN(threads, pieces) - 1;
+		crew_run(&loop.job);
+	} else {
+		take_pieces(&loop.job, 0);
 	}
-	return first->error;
+	return loop.failed ? first_error(&loop) : NULL;
 }
 
 struct run_loop {

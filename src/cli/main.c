@@ -1,6 +1,7 @@
 #include <jansson.h>
 #include <unistd.h>
 
+#include "base/crew.h"
 #include "cli/command.h"
 #include "cli/endings.h"
 #include "cli/heap.h"
@@ -79,6 +80,8 @@ static struct osd_error *run(int argc, char **argv, enum exit_status *status)
 	TRY(watch_named_files(&options));
 	TRY(output_open(&options, &output));
 	output.report.warnings = kept_warnings();
+	AUTO(crew_close) struct crew crew = { 0 };
+	crew_open(&crew, options.threads);
 	TRY(command->run(&options, &output.report, status));
 	return output_commit(&output);
 }

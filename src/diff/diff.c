@@ -215,8 +215,7 @@ struct osd_error *diff_builds(const struct attribution *old_build,
 			  has_owners(new_build->build),
 		.keeps_sections_apart = options->keeps_sections_apart,
 		.filter = options->filter,
-		.threads = old_build ? MAX(options->naming.threads / SIDES, 1)
-				     : options->naming.threads,
+		.threads = options->naming.threads,
 	};
 	struct view_making making = { sources, &viewing, diff->own_views };
 	TRY(parallel_for(options->naming.threads, SIDES, 1, make_view, &making));

@@ -51,9 +51,6 @@ struct osd_error *read_parts(part_reader *read, const void *context, size_t coun
 			       .options = *options,
 			       .wants_device = whole.device != NULL,
 			       .parts = parts };
-	// With fewer parts than threads, each part gets a share of them.
-	bool has_spare_threads = count && count < options->threads;
-	batch.options.threads = has_spare_threads ? options->threads / (unsigned)count : 1;
 
 	struct osd_error *error = NULL;
 	for (; batch.first < count && !error; batch.first += BATCH)

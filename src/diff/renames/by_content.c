@@ -63,12 +63,12 @@ static struct osd_error *ask_side(void *context, size_t side, size_t end, unsign
 static struct osd_error *ask(struct candidates *candidates, const uint32_t *rows, size_t old_count,
 			     size_t count, bool wants_uses, struct traits *answers)
 {
-	unsigned threads = candidates->renames->threads, each = MAX(threads / SIDES, 1);
+	unsigned threads = candidates->renames->threads;
 	struct arena new_arena = { 0 };
 	struct asking asking = { candidates,
-				 { { rows, old_count, wants_uses, each, answers,
+				 { { rows, old_count, wants_uses, threads, answers,
 				     &candidates->arena },
-				   { rows + old_count, count - old_count, wants_uses, each,
+				   { rows + old_count, count - old_count, wants_uses, threads,
 				     answers + old_count, &new_arena } } };
 	struct osd_error *error = parallel_for(count ? threads : 1, SIDES, 1, ask_side, &asking);
 	arena_absorb(&candidates->arena, &new_arena);
