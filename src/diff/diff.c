@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "diff/match.h"
+#include "diff/totals.h"
 
 void diff_free(struct diff *diff)
 {
@@ -12,16 +13,6 @@ void diff_free(struct diff *diff)
 	view_free(&diff->own_views[OLD]);
 	view_free(&diff->own_views[NEW]);
 	arena_free(&diff->arena);
-}
-
-struct change pair_change(const struct pair *pair, enum metric metric)
-{
-	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
-	struct change change = { { item_metric(old, metric), item_metric(new, metric) }, false };
-	change.is_known = change.values[OLD] != UNKNOWN && change.values[NEW] != UNKNOWN;
-	if (change.is_known && metric == METRIC_SPILLS && old && new)
-		change.is_known = item_gpu(old)->spill_unit == item_gpu(new)->spill_unit;
-	return change;
 }
 
 // The common case, which needs no look at each metric.
@@ -116,60 +107,6 @@ static struct osd_error *list_pairs(struct diff *diff)
 	return keep_substitutions(diff, &renames);
 }
 
-struct tally {
-	size_t counted[SIDES];
-	const struct gpu_figures *example;
-	bool units_differ;
-};
-
-// A pair that lacks a figure on one side is left out of both, or the change would be false.
-static void add_pair(struct diff *diff, const struct pair *pair, enum metric metric,
-		     struct tally *tally)
-{
-	struct change change = pair_change(pair, metric);
-	diff->left_out[metric] += !change.is_known;
-	for (enum side side = OLD; side < SIDES && change.is_known; side++) {
-		uint64_t *sum = &diff->totals[metric].values[side];
-		*sum = add_to_total(metric, *sum, change.values[side]);
-		tally->counted[side] += pair->items[side] != NULL;
-	}
-	if (metric == METRIC_SPILLS) {
-		const struct gpu_figures *gpu = item_gpu(pair_item(pair));
-		tally->example = tally->example ? tally->example : gpu;
-		tally->units_differ |= tally->example->spill_unit != gpu->spill_unit;
-	}
-}
-
-static bool is_total_known(const struct diff *diff, enum metric metric, const struct tally *tally)
-{
-	if (tally->units_differ)
-		return false;
-	// A side that added nothing has a total of 0 only if its input could have given the figure.
-	for (enum side side = OLD; side < SIDES; side++) {
-		const struct build *build = diff->builds[side];
-		if (tally->counted[side] || !build->units.count)
-			continue;
-		if (diff->left_out[metric] || build_metric(build, metric, NULL) == UNKNOWN)
-			return false;
-	}
-	return true;
-}
-
-static void add_up_functions(struct diff *diff)
-{
-	enum metric last = has_gpu_code(diff->builds[NEW]) ? METRIC_SHARED : METRIC_STACK;
-	struct tally tallies[METRIC_COUNT] = { 0 };
-	FOR_EACH (pair, &diff->pairs) {
-		if (item_is(pair_item(pair), ROW_DATA))
-			continue;
-		for (enum metric metric = METRIC_INSTRUCTIONS; metric <= last; metric++)
-			if (item_has_metric(pair_item(pair), metric))
-				add_pair(diff, pair, metric, &tallies[metric]);
-	}
-	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= last; metric++)
-		diff->totals[metric].is_known = is_total_known(diff, metric, &tallies[metric]);
-}
-
 struct osd_error *diff_views(struct view *old_view, struct view *new_view,
 			     const struct diff_options *options, struct diff *diff)
 {
@@ -185,8 +122,7 @@ struct osd_error *diff_views(struct view *old_view, struct view *new_view,
 		total->is_known = total->values[OLD] != UNKNOWN && total->values[NEW] != UNKNOWN;
 	}
 	TRY(list_pairs(diff));
-	add_up_functions(diff);
-	return NULL;
+	return add_up_functions(diff);
 }
 
 struct view_making {
@@ -222,27 +158,46 @@ struct osd_error *diff_builds(const struct attribution *old_build,
 	return diff_views(&diff->own_views[OLD], &diff->own_views[NEW], options, diff);
 }
 
+static struct osd_error *mark_unchanged(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	struct diff *diff = context;
+	FOR_EACH_OF (pair, diff->pairs.items + begin, end - begin) {
+		prefetch_pair_after(diff, pair);
+		pair->is_dropped = !pair_changed(pair);
+	}
+	return NULL;
+}
+
 void diff_drop_unchanged(struct diff *diff)
 {
+	// This loop cannot fail.
+	error_free(parallel_for(diff->options.naming.threads, diff->pairs.count, PAIRS_IN_PIECE,
+				mark_unchanged, diff));
 	size_t kept = 0;
-	FOR_EACH (pair, &diff->pairs) {
-		prefetch_pair_after(diff, pair);
-		if (pair_changed(pair))
+	FOR_EACH (pair, &diff->pairs)
+		if (!pair->is_dropped)
 			diff->pairs.items[kept++] = *pair;
-	}
 	diff->pairs.count = kept;
 }
 
-static struct osd_error *name_side(struct diff *diff, enum side side, const struct pair *pairs,
-				   size_t count)
+struct pair_naming {
+	struct diff *diff;
+	const struct pair *pairs;
+	size_t count;
+};
+
+static struct osd_error *name_side(void *context, size_t side, size_t end, unsigned worker)
 {
-	struct view *view = diff->views[side];
+	(void)end, (void)worker;
+	const struct pair_naming *naming = context;
+	struct view *view = naming->diff->views[side];
 	AUTO_FREE bool *wanted = new_array(view->count, sizeof(*wanted));
 	TRY_ALLOC(wanted);
-	FOR_EACH_OF (pair, pairs, count)
+	FOR_EACH_OF (pair, naming->pairs, naming->count)
 		if (pair_side(pair) == side || pair->is_renamed)
 			wanted[pair->items[side] - view->items] = true;
-	return name_items(view, wanted, &diff->options.naming);
+	return name_items(view, wanted, &naming->diff->options.naming);
 }
 
 // A removed sibling's name may have passed to another, as when "#2" is the second of those left.
@@ -270,10 +225,11 @@ static struct osd_error *mark_reused_names(struct diff *diff)
 
 struct osd_error *name_pairs(struct diff *diff, struct pair *pairs, size_t count)
 {
-	if (!diff->options.strict) {
-		TRY(name_side(diff, OLD, pairs, count));
-		TRY(name_side(diff, NEW, pairs, count));
-	}
+	struct pair_naming naming = { diff, pairs, count };
+	// The library lets a build be set against itself, and both sides then have one view.
+	unsigned threads = diff->views[OLD] == diff->views[NEW] ? 1 : diff->options.naming.threads;
+	if (!diff->options.strict)
+		TRY(parallel_for(threads, SIDES, 1, name_side, &naming));
 	FOR_EACH_OF (pair, pairs, count)
 		pair->name = diff->options.strict ? row_defining_name(pair_item(pair)->row)
 						  : pair_item(pair)->name;

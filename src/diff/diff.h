@@ -5,12 +5,18 @@
 #include "diff/renames/record.h"
 #include "view/naming.h"
 
+// For a parallel loop that does little with each.
+enum {
+	PAIRS_IN_PIECE = 2048
+};
+
 // An item and its counterpart. One side is NULL for an item that was removed or added.
 struct pair {
 	const struct item *items[SIDES];
 	const char *name;    // set by diff_name_pairs
 	bool is_renamed;     // its two sides have different names in the source
 	bool is_substituted; // and the diff's substitutions account for the difference
+	bool is_dropped;     // working space for diff_drop_unchanged
 };
 
 // A metric on both sides.
@@ -66,7 +72,16 @@ struct osd_error *diff_name_pairs(struct diff *diff);
 // The same for any of the diff's pairs.
 struct osd_error *name_pairs(struct diff *diff, struct pair *pairs, size_t count);
 
-struct change pair_change(const struct pair *pair, enum metric metric);
+static inline struct change pair_change(const struct pair *pair, enum metric metric)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+	struct change change = { { item_metric(old, metric), item_metric(new, metric) }, false };
+	change.is_known = change.values[OLD] != UNKNOWN && change.values[NEW] != UNKNOWN;
+	if (change.is_known && metric == METRIC_SPILLS && old && new)
+		change.is_known = item_gpu(old)->spill_unit == item_gpu(new)->spill_unit;
+	return change;
+}
+
 bool pair_changed(const struct pair *pair);
 // Whether a symbol went from one of text, data and bss to another.
 bool pair_moved(const struct pair *pair);

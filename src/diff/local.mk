@@ -16,4 +16,5 @@ libcore_la_SOURCES += \
 	src/diff/renames/renames.c src/diff/renames/renames.h \
 	src/diff/short_names.c src/diff/short_names.h \
 	src/diff/siblings.c src/diff/siblings.h \
+	src/diff/totals.c src/diff/totals.h \
 	src/diff/spill_changes.c src/diff/spill_changes.h

@@ -102,7 +102,7 @@ static uint64_t signature_of(const struct sibling *sibling, unsigned pass, bool 
 		return hash;
 	// PTX has fingerprints but no bytes.
 	bool is_ptx = item_gpu(item) && item_metric(item, METRIC_BYTES) == UNKNOWN;
-	return compares_bytes || is_ptx ? hash_mix(hash, item->row->fingerprint) : hash;
+	return compares_bytes || is_ptx ? hash_mix(hash, sibling->fingerprint) : hash;
 }
 
 // The siblings of one signature, on each side.
@@ -234,6 +234,9 @@ struct osd_error *pair_siblings(struct matching *matching, struct sibling *sibli
 		sibling->place = is_neighbour ? sibling[-1].place : place_of(matching, sibling);
 		sibling->gap = 0;
 		sibling->rank = rule == SIBLINGS_NAMED ? weight(sibling) : 0;
+		if (rule != SIBLINGS_NAMED && item_symbol(sibling->item))
+			sibling->fingerprint = fingerprint_of(
+				matching->views[sibling->side]->source->build, sibling->item->row);
 	}
 	if (rule != SIBLINGS_NAMED)
 		rank_by_number(siblings, count);

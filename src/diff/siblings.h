@@ -13,7 +13,7 @@ struct sibling {
 	const struct item *item;
 	enum side side;
 	uint32_t index;
-	uint64_t gap, place, rank; // working space
+	uint64_t gap, place, rank, fingerprint; // working space
 };
 
 enum sibling_rule {

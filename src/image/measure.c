@@ -105,6 +105,22 @@ uint64_t piece_fingerprint(const struct image *image, const struct image_piece *
 				   : 0;
 }
 
+// A clone such as "f.isra.0" seldom has a sibling, while lambdas and static variables mostly do.
+// Outlined rows need their fingerprints to find their parents.
+static void give_fingerprint(const struct image *image, const struct image_piece *piece,
+			     const struct parsed_name *name, struct row *row)
+{
+	bool has_numbered_base = may_be_numbered(name->base);
+	if (!has_numbered_base && !name->numbered)
+		return;
+	row->defers_fingerprint = image->options.traits == TRAITS_ON_DEMAND && name->tag_count &&
+				  !has_numbered_base && !piece->is_outlined;
+	if (row->defers_fingerprint)
+		row->deferred_at = (uint32_t)(piece - image->pieces.items);
+	else
+		row->fingerprint = piece_fingerprint(image, piece);
+}
+
 // The symbol "__func__.3" does not tell whose name it is, but its bytes do.
 static struct osd_error *read_function_name(const struct image *image,
 					    const struct image_piece *piece, struct row *row,
@@ -143,8 +159,7 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 			pieces[i].is_outlined = true;
 			measuring->has_outlined[worker] = true;
 		}
-		if (name.numbered || may_be_numbered(name.base))
-			row->fingerprint = piece_fingerprint(image, &pieces[i]);
+		give_fingerprint(image, &pieces[i], &name, row);
 		if (row->kind == ROW_DATA && is_function_name_array(&name))
 			TRY(read_function_name(image, &pieces[i], row, &measuring->arenas[worker]));
 	}

@@ -138,7 +138,8 @@ static struct osd_error *describe_piece(const struct answering *answering,
 	const struct image *image = answering->image;
 	scan->edges.count = 0;
 	if (image->draft->rows.items[piece->row].kind == ROW_FUNCTION) {
-		uint64_t fingerprint = piece_fingerprint(image, piece);
+		uint64_t fingerprint =
+			answering->query->has_contents ? 0 : piece_fingerprint(image, piece);
 		traits->content = fingerprint ? content_of_hash(fingerprint) : 0;
 		if (answering->query->wants_uses)
 			TRY(image_references(image, piece, &scan->edges));
@@ -206,6 +207,7 @@ struct osd_error *image_add_traits(struct image *image)
 	for (uint32_t i = 0; i < count; i++)
 		rows[i] = image->first_row + i;
 	draft->units.items[draft->units.count - 1].traits = traits;
-	return image_answer(image, &(struct trait_query){ rows, count, true, image->options.threads,
-							  traits, &draft->arena });
+	return image_answer(image, &(struct trait_query){ rows, count, .wants_uses = true,
+							  .threads = image->options.threads, traits,
+							  &draft->arena });
 }

@@ -183,6 +183,14 @@ static inline const struct unit *unit_of(const struct build *build, const struct
 	return &build->units.items[row->unit];
 }
 
+// An input that stays open makes some fingerprints only on demand.
+static inline uint64_t fingerprint_of(const struct build *build, const struct row *row)
+{
+	if (!row->defers_fingerprint)
+		return row->fingerprint;
+	return build->trait_source ? build->trait_source->fingerprint(build->trait_source, row) : 0;
+}
+
 // One of the owners of a row's share.
 static inline const struct row *owner_of(const struct build *build, const struct row *row,
 					 size_t index)

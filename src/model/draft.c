@@ -211,7 +211,7 @@ struct osd_error *draft_finish(struct draft *draft, struct build *build)
 	TRY_ALLOC(kept);
 	*kept = *draft;
 	if (kept->trait_source)
-		kept->trait_source->draft = kept;
+		*kept->trait_source->draft = kept;
 	*draft = (struct draft){ 0 };
 	struct arena arena = { 0 };
 	TRY_ALLOC(arena_adopt(&arena, release_draft, kept, 0));

@@ -39,35 +39,6 @@ bool metric_applies(const struct row *row, enum metric metric)
 	return gpu_metric_applies(row->gpu, metric);
 }
 
-// For a metric up to METRIC_BYTES.
-static bool sums_class(enum metric metric, enum size_class size_class)
-{
-	if (metric == METRIC_TEXT_DATA)
-		return size_class != SIZE_BSS;
-	if (metric == METRIC_DATA_BSS)
-		return size_class != SIZE_TEXT;
-	return metric == METRIC_BYTES || size_class == (enum size_class)metric;
-}
-
-uint64_t row_metric(const struct row *row, enum metric metric)
-{
-	switch (metric) {
-	case METRIC_BYTES:
-		return row->bytes;
-	case METRIC_INSTRUCTIONS:
-		return row->instructions;
-	case METRIC_STACK:
-		return row->stack;
-	case METRIC_REGISTERS:
-	case METRIC_SPILLS:
-	case METRIC_SHARED:
-		return gpu_metric(row->gpu, metric);
-	default:
-		break;
-	}
-	return sums_class(metric, row->size_class) || row->bytes == UNKNOWN ? row->bytes : 0;
-}
-
 uint64_t size_metric(const uint64_t sizes[SIZE_CLASSES], enum metric metric)
 {
 	uint64_t sum = 0;

@@ -40,9 +40,7 @@ static inline bool is_peak_metric(enum metric metric)
 
 // Whether a row could have this metric at all: data has no instructions, host code no spills.
 bool metric_applies(const struct row *row, enum metric metric);
-// The row's figure, which may be UNKNOWN.
-uint64_t row_metric(const struct row *row, enum metric metric);
-// The same two for the metrics after METRIC_STACK. gpu is NULL for host code.
+// As metric_applies and row_metric, for the metrics after METRIC_STACK. gpu is NULL for host code.
 bool gpu_metric_applies(const struct gpu_figures *gpu, enum metric metric);
 uint64_t gpu_metric(const struct gpu_figures *gpu, enum metric metric);
 // A metric up to METRIC_BYTES, from the three columns of GNU size.
@@ -63,4 +61,34 @@ static inline uint64_t add_figures(uint64_t a, uint64_t b)
 static inline uint64_t add_to_total(enum metric metric, uint64_t total, uint64_t figure)
 {
 	return is_peak_metric(metric) ? MAX(total, figure) : add_figures(total, figure);
+}
+
+// For a metric up to METRIC_BYTES.
+static inline bool sums_class(enum metric metric, enum size_class size_class)
+{
+	if (metric == METRIC_TEXT_DATA)
+		return size_class != SIZE_BSS;
+	if (metric == METRIC_DATA_BSS)
+		return size_class != SIZE_TEXT;
+	return metric == METRIC_BYTES || size_class == (enum size_class)metric;
+}
+
+// The row's figure, which may be UNKNOWN.
+static inline uint64_t row_metric(const struct row *row, enum metric metric)
+{
+	switch (metric) {
+	case METRIC_BYTES:
+		return row->bytes;
+	case METRIC_INSTRUCTIONS:
+		return row->instructions;
+	case METRIC_STACK:
+		return row->stack;
+	case METRIC_REGISTERS:
+	case METRIC_SPILLS:
+	case METRIC_SHARED:
+		return gpu_metric(row->gpu, metric);
+	default:
+		break;
+	}
+	return sums_class(metric, row->size_class) || row->bytes == UNKNOWN ? row->bytes : 0;
 }

@@ -110,16 +110,18 @@ struct row {
 	const struct content *content; // if asked for, and if the row may have a twin; else NULL
 	uint64_t bytes, instructions, stack;
 	union {
-		uint64_t
-			fingerprint; // of the content of a numbered sibling, less addresses; else 0
+		// Of the content of a numbered sibling, less addresses; else 0. See fingerprint_of.
+		uint64_t fingerprint;
+		uint32_t deferred_at; // if defers_fingerprint: where its reader finds the content
 		uint32_t cut_from; // with a share: its rest row, counted from the unit's first row
 	};
 	uint32_t unit; // index into the build's units
 	enum row_kind kind : 8;
 	enum size_class size_class : 8;
-	bool dynamic_stack : 1;	  // takes more than stack at run time
-	bool switches_stack : 1;  // it sets the stack pointer anew; stack is what it takes before
-				  // that
+	bool dynamic_stack : 1;	 // takes more than stack at run time
+	bool switches_stack : 1; // it sets the stack pointer anew; stack is what it takes before
+				 // that
+	bool defers_fingerprint : 1;
 	bool file_is_partial : 1; // the debug information of source_file does not list its
 				  // variables
 };

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 struct draft;
+struct row;
 
 enum {
 	MOST_USES = 48, // of one row; those that come later in its code are left out
@@ -44,6 +45,7 @@ struct trait_query {
 	const uint32_t *rows; // indices of rows that have symbols
 	size_t count;
 	bool wants_uses; // a function's cost more than its content, and need not come without this
+	bool has_contents; // the caller knows those of the functions, so they need not come again
 	unsigned threads;
 	struct traits *answers; // one for each of the rows
 	struct arena *arena;	// for their uses
@@ -52,5 +54,7 @@ struct trait_query {
 // An input that is still open, and is the only unit of its build.
 struct trait_source {
 	struct osd_error *(*answer)(struct trait_source *, const struct trait_query *);
-	struct draft *draft; // draft_finish keeps this up to date
+	// For a row that defers it. Many threads may call this at once.
+	uint64_t (*fingerprint)(const struct trait_source *, const struct row *);
+	struct draft **draft; // the reader's pointer to it, which draft_finish keeps up to date
 };

@@ -59,18 +59,22 @@ static struct osd_error *ask_side(void *context, size_t side, size_t end, unsign
 	return ask_traits(source_of(asking->candidates, (enum side)side), &asking->queries[side]);
 }
 
-// Asks both builds at once. The first old_count of the rows are the old build's.
-static struct osd_error *ask(struct candidates *candidates, const uint32_t *rows, size_t old_count,
-			     size_t count, bool wants_uses, struct traits *answers)
+// Asks both builds at once. The first old_count of the query's rows are the old build's.
+static struct osd_error *ask(struct candidates *candidates, struct trait_query query,
+			     size_t old_count)
 {
-	unsigned threads = candidates->renames->threads;
 	struct arena new_arena = { 0 };
-	struct asking asking = { candidates,
-				 { { rows, old_count, wants_uses, threads, answers,
-				     &candidates->arena },
-				   { rows + old_count, count - old_count, wants_uses, threads,
-				     answers + old_count, &new_arena } } };
-	struct osd_error *error = parallel_for(count ? threads : 1, SIDES, 1, ask_side, &asking);
+	query.threads = candidates->renames->threads;
+	struct asking asking = { candidates, { query, query } };
+	struct trait_query *old = &asking.queries[OLD], *new = &asking.queries[NEW];
+	old->count = old_count;
+	old->arena = &candidates->arena;
+	new->rows += old_count;
+	new->answers += old_count;
+	new->count -= old_count;
+	new->arena = &new_arena;
+	struct osd_error *error =
+		parallel_for(query.count ? query.threads : 1, SIDES, 1, ask_side, &asking);
 	arena_absorb(&candidates->arena, &new_arena);
 	return error;
 }
@@ -135,13 +139,18 @@ static struct osd_error *fetch_by(struct contents *contents, candidate_key *key_
 			index_of_row(source_of(candidates, candidate->side), candidate->row);
 		old_count += candidate->side == OLD;
 	}
-	TRY(ask(candidates, rows, old_count, count, wants_uses, answers));
+	struct trait_query query = { rows, count, wants_uses, .has_contents = wants_uses,
+				     .answers = answers };
+	TRY(ask(candidates, query, old_count));
 	for (uint32_t i = 0, next = 0; i < total; i++) {
 		struct candidate *candidate = candidate_of(contents, i);
-		if (!is_wanted[i])
+		if (!is_wanted[i]) {
 			candidate->traits = (struct traits){ 0 };
-		else if (!has_all_traits(candidate))
+		} else if (!has_all_traits(candidate)) {
+			if (query.has_contents)
+				answers[next].content = candidate->traits.content;
 			candidate->traits = answers[next++];
+		}
 	}
 	return NULL;
 }
@@ -180,7 +189,9 @@ static struct osd_error *fetch_witnesses(struct contents *contents)
 		rows[most + count++] = index_of_row(views[NEW]->source, views[NEW]->items[i].row);
 	}
 	memmove(rows + count, rows + most, count * sizeof(*rows));
-	TRY(ask(contents->candidates, rows, count, SIDES * count, true, answers));
+	TRY(ask(contents->candidates,
+		(struct trait_query){ rows, SIDES * count, .wants_uses = true, .answers = answers },
+		count));
 	for (size_t i = 0; i < count; i++)
 		TRY_ALLOC(VECTOR_PUSH(&contents->witnesses,
 				      (struct witness){ { answers[i], answers[count + i] },

@@ -1,5 +1,6 @@
 #include "read/elf/kept_file.h"
 
+#include "image/measure.h"
 #include "image/traits.h"
 #include "read/elf/debug.h"
 #include "read/elf/open.h"
@@ -10,19 +11,25 @@ static struct osd_error *answer(struct trait_source *source, const struct trait_
 	struct kept_file *kept = (struct kept_file *)source;
 	struct image *image = &kept->file.image;
 	pthread_mutex_lock(&kept->lock);
-	image->draft = source->draft;
 	struct osd_error *outcome = image_answer(image, query);
 	input_release(image->input, image->input->bytes, image->input->size);
 	pthread_mutex_unlock(&kept->lock);
 	return input_confirm(image->input, outcome);
 }
 
+static uint64_t fingerprint(const struct trait_source *source, const struct row *row)
+{
+	const struct image *image = &((const struct kept_file *)source)->file.image;
+	return piece_fingerprint(image, &image->pieces.items[row->deferred_at]);
+}
+
 struct osd_error *kept_file_open(const struct input *input, const struct read_options *options,
 				 struct draft *draft, struct kept_file **kept)
 {
 	TRY_ALLOC(*kept = malloc(sizeof(**kept)));
-	**kept = (struct kept_file){ { answer, draft }, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct elf_file *file = &(*kept)->file;
+	**kept = (struct kept_file){ { answer, fingerprint, &file->image.draft },
+				     .lock = PTHREAD_MUTEX_INITIALIZER };
 	TRY(elf_file_open(input, options, draft, file));
 	if (options->traits == TRAITS_ON_DEMAND && input == options->lasting_input)
 		file->image.options.traits = TRAITS_ON_DEMAND;

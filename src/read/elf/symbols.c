@@ -14,6 +14,10 @@ enum {
 	HIDDEN_VERSION = 0x8000, // it is not the symbol's default version
 };
 
+enum {
+	BATCH = 32 // symbols
+};
+
 struct reading {
 	struct elf_file *file;
 	const struct elf_file *source; // has the table: file, or its debug file
@@ -282,41 +286,60 @@ static struct osd_error *note_marker(struct image *image, const GElf_Sym *entry,
 	return NULL;
 }
 
-static struct osd_error *read_symbol(struct reading *reading, size_t index)
+struct table_entry {
+	GElf_Sym symbol;
+	size_t section;
+};
+
+static struct osd_error *read_symbol(struct reading *reading, size_t index, const GElf_Sym *entry,
+				     size_t section)
 {
 	struct image *image = &reading->file->image;
-	GElf_Sym entry;
-	size_t section;
-	if (!elf_symbol(reading->source, &reading->table, index, &entry, &section))
-		return failure(OSD_MALFORMED, image->input->name, "the symbol table is damaged");
-	const char *name = elf_symbol_name(&reading->table, &entry);
+	const char *name = elf_symbol_name(&reading->table, entry);
 	TRY(image_count_name(&reading->source->image, name, &reading->name_bytes));
-	unsigned type = GELF_ST_TYPE(entry.st_info);
+	unsigned type = GELF_ST_TYPE(entry->st_info);
 	if (type == STT_FILE) { // it comes before its file's local symbols (gABI, "Symbol Type")
 		reading->current_file = *name ? name : NULL;
 		reading->file_count++;
 		return NULL;
 	}
-	enum symbol_binding binding = binding_of(&entry);
+	enum symbol_binding binding = binding_of(entry);
 	struct image_symbol symbol = {
 		.name = name,
 		.file = binding == BINDING_LOCAL ? reading->current_file : NULL,
-		.size = entry.st_size,
+		.size = entry->st_size,
 		.section = NO_INDEX,
-		.kind = kind_of(&entry),
+		.kind = kind_of(entry),
 		.binding = binding,
 	};
-	if (is_common(reading->file, &entry)) {
+	if (is_common(reading->file, entry)) {
 		TRY_ALLOC(VECTOR_PUSH(&image->symbols, symbol));
 		return NULL;
 	}
 	// A weak reference brings nothing in.
-	if (entry.st_shndx == SHN_UNDEF && binding == BINDING_GLOBAL && *name)
+	if (entry->st_shndx == SHN_UNDEF && binding == BINDING_GLOBAL && *name)
 		TRY_ALLOC(VECTOR_PUSH(&image->draft->undefined, name));
-	TRY(note_marker(image, &entry, name));
-	if (type == STT_SECTION || !place_symbol(reading, &entry, section, &symbol))
+	TRY(note_marker(image, entry, name));
+	if (type == STT_SECTION || !place_symbol(reading, entry, section, &symbol))
 		return NULL;
 	return add_placed_symbol(reading, index, &symbol);
+}
+
+// Linkers share the ends of names, which scatters them. Asked for together, they come sooner.
+static struct osd_error *read_batch(struct reading *reading, size_t first)
+{
+	struct table_entry entries[BATCH];
+	size_t count = MIN(reading->table.count - first, (size_t)BATCH);
+	for (size_t i = 0; i < count; i++) {
+		if (!elf_symbol(reading->source, &reading->table, first + i, &entries[i].symbol,
+				&entries[i].section))
+			return failure(OSD_MALFORMED, reading->file->image.input->name,
+				       "the symbol table is damaged");
+		__builtin_prefetch(elf_symbol_name(&reading->table, &entries[i].symbol));
+	}
+	for (size_t i = 0; i < count; i++)
+		TRY(read_symbol(reading, first + i, &entries[i].symbol, entries[i].section));
+	return NULL;
 }
 
 // The address of the first thread-local section, or 0.
@@ -374,8 +397,8 @@ static struct osd_error *read_table(struct elf_file *file, const struct elf_file
 	if (table && source->headers[table].sh_type == SHT_DYNSYM)
 		TRY(read_versions(&reading));
 	TRY(open_table(&reading, table));
-	for (size_t i = 1; i < reading.table.count; i++)
-		TRY(read_symbol(&reading, i));
+	for (size_t i = 1; i < reading.table.count; i += BATCH)
+		TRY(read_batch(&reading, i));
 	if (file->image.is_relocatable && reading.file_count == 1)
 		file->image.only_file = reading.current_file;
 	if (table)

@@ -249,8 +249,9 @@ static struct osd_error *put_unit(struct json_stream *stream, const struct attri
 		uint32_t index = (uint32_t)(rows[i] - source->build->rows.items);
 		struct traits traits = { 0 };
 		if (rows[i]->symbol)
-			TRY(ask_traits(source, &(struct trait_query){ &index, 1, true, 1, &traits,
-								      &arena }));
+			TRY(ask_traits(source,
+				       &(struct trait_query){ &index, 1, .wants_uses = true,
+							      .threads = 1, &traits, &arena }));
 		struct row whole = *rows[i];
 		whole.content = is_full ? whole.content : NULL;
 		whole.bytes += shared_bytes[rows[i] - first];
