@@ -91,7 +91,7 @@ static bool next_table_entry(struct relocation_list *list, GElf_Rela *entry)
 	*entry = (GElf_Rela){
 		.r_offset = load_integer(bytes, width, big_endian),
 		.r_info = width == 8 ? info : GELF_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info)),
-		.r_addend = sign_extend(addend, 8 * (unsigned)width),
+		.r_addend = sign_extend(addend, width == 8 ? 64 : 32),
 	};
 	return true;
 }
