@@ -42,14 +42,17 @@ static bool anonymous_key(struct entrant entrant, uint64_t *key)
 	if (!has_role(entrant.item->origin))
 		return false;
 	struct parsed_name name = NAME_OF(entrant.item->row);
+	if (name.base.length)
+		return false;
 	*key = tags_key(&name, entrant.scratch);
-	return !name.base.length;
+	return true;
 }
 
 // A file's static initialiser changes its name with the file's first symbol.
 static bool initialiser_key(const struct row *row, struct text *scratch, uint64_t *key)
 {
-	if (row->kind != ROW_FUNCTION)
+	if (row->kind != ROW_FUNCTION ||
+	    (row->parsed == &plain_name_mark && !starts_with(row->symbol, "_G")))
 		return false;
 	struct parsed_name name = NAME_OF(row);
 	struct span prefix = initialiser_prefix(name.base);

@@ -278,7 +278,7 @@ static struct osd_error *add_unit(struct image *image)
 	size_t likely_pieces = image->symbols.count + image->symbols.count / 16;
 	TRY_ALLOC(VECTOR_RESERVE(&image->draft->rows, likely_rows));
 	TRY_ALLOC(VECTOR_RESERVE(&image->pieces, likely_pieces));
-	return add_common_rows(image, unit);
+	return NULL;
 }
 
 struct osd_error *image_add_rows(struct image *image)
@@ -297,6 +297,9 @@ struct osd_error *image_add_rows(struct image *image)
 			order[count++] =
 				(struct sort_entry){ starts[symbol->section] + symbol->offset, i };
 	}
+	if (count < image->symbols.count)
+		TRY(add_common_rows(image,
+				    &image->draft->units.items[image->draft->units.count - 1]));
 	TRY_ALLOC(sort_entries(order, count));
 
 	AUTO(sweep_free) struct sweep sweep = { .image = image };

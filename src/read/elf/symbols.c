@@ -248,8 +248,8 @@ static enum symbol_binding binding_of(const GElf_Sym *entry)
 	return binding == STB_WEAK ? BINDING_WEAK : BINDING_GLOBAL;
 }
 
-// Adds a symbol that has its place to the image: as a mark, a boundary or an owner of bytes, or not
-// at all.
+// Keeps the image's next symbol, which has its place: as a mark, a boundary or an owner of bytes,
+// or not at all.
 static struct osd_error *add_placed_symbol(struct reading *reading, size_t index,
 					   struct image_symbol *symbol)
 {
@@ -261,10 +261,10 @@ static struct osd_error *add_placed_symbol(struct reading *reading, size_t index
 		TRY_ALLOC(VECTOR_PUSH(&image->marks, mark));
 	} else if (is_from_linker(reading->file, symbol)) {
 		symbol->kind = SYMBOL_BOUNDARY;
-		TRY_ALLOC(VECTOR_PUSH(&image->symbols, *symbol));
+		image->symbols.count++;
 	} else if (owns_bytes(image, symbol)) {
 		TRY_ALLOC(symbol->name = versioned_name(reading, index, symbol->name));
-		TRY_ALLOC(VECTOR_PUSH(&image->symbols, *symbol));
+		image->symbols.count++;
 	}
 	return NULL;
 }
@@ -304,25 +304,25 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index, cons
 		return NULL;
 	}
 	enum symbol_binding binding = binding_of(entry);
-	struct image_symbol symbol = {
-		.name = name,
-		.file = binding == BINDING_LOCAL ? reading->current_file : NULL,
-		.size = entry->st_size,
-		.section = NO_INDEX,
-		.kind = kind_of(entry),
-		.binding = binding,
-	};
+	// It is filled in where it will lie, in the room that open_table made. That is quicker than
+	// a copy, which would wait for each field.
+	struct image_symbol *symbol = &image->symbols.items[image->symbols.count];
+	*symbol =
+		(struct image_symbol){ .name = name, .size = entry->st_size, .section = NO_INDEX };
+	symbol->file = binding == BINDING_LOCAL ? reading->current_file : NULL;
+	symbol->kind = kind_of(entry);
+	symbol->binding = binding;
 	if (is_common(reading->file, entry)) {
-		TRY_ALLOC(VECTOR_PUSH(&image->symbols, symbol));
+		image->symbols.count++;
 		return NULL;
 	}
 	// A weak reference brings nothing in.
 	if (entry->st_shndx == SHN_UNDEF && binding == BINDING_GLOBAL && *name)
 		TRY_ALLOC(VECTOR_PUSH(&image->draft->undefined, name));
 	TRY(note_marker(image, entry, name));
-	if (type == STT_SECTION || !place_symbol(reading, entry, section, &symbol))
+	if (type == STT_SECTION || !place_symbol(reading, entry, section, symbol))
 		return NULL;
-	return add_placed_symbol(reading, index, &symbol);
+	return add_placed_symbol(reading, index, symbol);
 }
 
 // Linkers share the ends of names, which scatters them. Asked for together, they come sooner.
