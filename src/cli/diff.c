@@ -158,6 +158,8 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 	loading.shares_memory_regions = true;
 	if (!is_strict(options) && (options->by <= BY_FUNCTION || options->style == STYLE_HTML))
 		loading.reading.traits = traits_for(options);
+	loading.reading.borrows_names =
+		options->style != STYLE_HTML && options->style != STYLE_MARKDOWN;
 	loading.takes_missing_figures_for_zero = has_option(options, OPTION_PARSER);
 	AUTO(open_inputs_free) struct open_inputs inputs = { 0 };
 	if (options->style == STYLE_MARKDOWN)
@@ -192,6 +194,8 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 		     diff.idle_request);
 	TRY(options->style == STYLE_MARKDOWN ? write_comment(options, loading, &diff, report)
 					     : write_diff(options, &diff, report));
+	TRY(confirm_input(old->build));
+	TRY(confirm_input(new->build));
 	if (wants_hint) {
 		fflush(report->out);
 		hint("most of the change is in [section ...] rows; --owners tells whose it is");

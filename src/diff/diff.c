@@ -200,22 +200,38 @@ static struct osd_error *name_side(void *context, size_t side, size_t end, unsig
 	return name_items(view, wanted, &naming->diff->options.naming);
 }
 
+struct name_hashing {
+	const struct pair *pairs;
+	uint64_t *hashes;
+};
+
+static struct osd_error *hash_names(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	const struct name_hashing *hashing = context;
+	for (size_t i = begin; i < end; i++)
+		hashing->hashes[i] = hash_string(0, hashing->pairs[i].name);
+	return NULL;
+}
+
 // A removed sibling's name may have passed to another, as when "#2" is the second of those left.
 static struct osd_error *mark_reused_names(struct diff *diff)
 {
-	AUTO(table_free) struct table removed = { 0 };
 	struct pair *pairs = diff->pairs.items;
+	AUTO_FREE uint64_t *hashes = new_array(diff->pairs.count, sizeof(*hashes));
+	TRY_ALLOC(hashes);
+	TRY(parallel_for(diff->options.naming.threads, diff->pairs.count, PAIRS_IN_PIECE,
+			 hash_names, &(struct name_hashing){ pairs, hashes }));
+	AUTO(table_free) struct table removed = { 0 };
 	for (uint32_t i = 0; i < diff->pairs.count; i++) {
 		if (pairs[i].items[NEW])
 			continue;
-		uint32_t *entry = table_insert(&removed, hash_string(0, pairs[i].name));
+		uint32_t *entry = table_insert(&removed, hashes[i]);
 		TRY_ALLOC(entry);
 		*entry = i;
 	}
-	for (size_t i = 0; i < diff->pairs.count && removed.count; i++) {
-		uint32_t other = pairs[i].items[NEW]
-					 ? table_get(&removed, hash_string(0, pairs[i].name))
-					 : NO_INDEX;
+	for (size_t i = 0; i < diff->pairs.count; i++) {
+		uint32_t other = pairs[i].items[NEW] ? table_get(&removed, hashes[i]) : NO_INDEX;
 		if (other != NO_INDEX)
 			TRY_ALLOC(pairs[other].name = arena_printf(&diff->arena, "%s (old)",
 								   pairs[other].name));

@@ -203,6 +203,14 @@ static size_t share_of(uint64_t key, size_t shares)
 	return (size_t)((key & UINT32_MAX) * shares >> 32);
 }
 
+static size_t bucket_size(const entry_list *entries, size_t first)
+{
+	size_t end = first + 1;
+	while (end < entries->count && entries->items[end].key == entries->items[first].key)
+		end++;
+	return end - first;
+}
+
 static struct osd_error *pair_share(void *context, size_t share, size_t next_share, unsigned worker)
 {
 	(void)next_share, (void)worker;
@@ -214,11 +222,22 @@ static struct osd_error *pair_share(void *context, size_t share, size_t next_sha
 		if (share_of(entry->key, matcher->shares) == share && entry->index != NO_INDEX)
 			TRY_ALLOC(VECTOR_PUSH(&own, *entry));
 	TRY_ALLOC(sort_entries(own.items, own.count));
-	for (size_t first = 0, end = 0; first < own.count; first = end) {
-		while (end < own.count && own.items[end].key == own.items[first].key)
-			end++;
-		TRY(pair_bucket(matcher, own.items + first, end - first, &bucket));
+
+	// Siblings are told apart by their rows, which come sooner in their own order than in that
+	// of hashes. So each such bucket waits here, under its first entry's number.
+	AUTO_FREE entry_list crowded = { 0 };
+	for (size_t first = 0, size; first < own.count; first += size) {
+		size = bucket_size(&own, first);
+		if (size <= SIDES)
+			TRY(pair_bucket(matcher, own.items + first, size, &bucket));
+		else
+			TRY_ALLOC(VECTOR_PUSH(&crowded, (struct sort_entry){ own.items[first].index,
+									     (uint32_t)first }));
 	}
+	TRY_ALLOC(sort_entries(crowded.items, crowded.count));
+	FOR_EACH (waiting, &crowded)
+		TRY(pair_bucket(matcher, own.items + waiting->index,
+				bucket_size(&own, waiting->index), &bucket));
 	return NULL;
 }
 

@@ -55,6 +55,11 @@ static struct osd_error *add_veneer(struct image *image, const struct image_symb
 	return has_size ? claim_for(image, SHARE_LINKAGE, search.start, search.size, target) : NULL;
 }
 
+static bool is_veneer_symbol(const struct image_symbol *symbol)
+{
+	return symbol->kind == SYMBOL_BOUNDARY && is_stub_name(symbol->name);
+}
+
 struct osd_error *image_find_veneers(struct image *image)
 {
 	const struct isa *isa = image->processor.isa;
@@ -66,7 +71,7 @@ struct osd_error *image_find_veneers(struct image *image)
 	AUTO_FREE VECTOR(struct sort_entry) stubs = { 0 };
 	for (uint32_t i = 0; i < image->symbols.count; i++) {
 		const struct image_symbol *symbol = &image->symbols.items[i];
-		if (symbol->kind != SYMBOL_BOUNDARY || !is_stub_name(symbol->name))
+		if (!is_veneer_symbol(symbol))
 			continue;
 		const struct image_section *section = &image->sections.items[symbol->section];
 		if (section->role == SECTION_PLAIN && section->bytes)
@@ -79,4 +84,21 @@ struct osd_error *image_find_veneers(struct image *image)
 		TRY(add_veneer(image, &image->symbols.items[stubs.items[i].index],
 			       i + 1 < stubs.count ? stubs.items[i + 1].key : UINT64_MAX));
 	return NULL;
+}
+
+void image_keep_only_veneer_symbols(struct image *image)
+{
+	if (image->processor.runtime) // its trampolines are found by other symbols
+		return;
+	size_t kept = 0;
+	FOR_EACH (symbol, &image->symbols)
+		if (is_veneer_symbol(symbol))
+			image->symbols.items[kept++] = *symbol;
+	image->symbols.count = kept;
+	struct image_symbol *smaller =
+		reallocarray(image->symbols.items, kept + 1, sizeof(*smaller));
+	if (smaller) {
+		image->symbols.items = smaller;
+		image->symbols.capacity = kept + 1;
+	}
 }

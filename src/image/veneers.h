@@ -7,3 +7,5 @@
 // Fills the image's veneers, and claims each one's bytes for the function that it leads to. The
 // image's ranges must be listed.
 struct osd_error *image_find_veneers(struct image *image);
+// Gives back the memory of the other symbols, for an image that is kept only for its traits.
+void image_keep_only_veneer_symbols(struct image *image);

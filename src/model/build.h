@@ -191,6 +191,12 @@ static inline uint64_t fingerprint_of(const struct build *build, const struct ro
 	return build->trait_source ? build->trait_source->fingerprint(build->trait_source, row) : 0;
 }
 
+// Fails if the build's input is still open, and has changed since it was opened.
+static inline struct osd_error *confirm_input(const struct build *build)
+{
+	return build->trait_source ? build->trait_source->confirm(build->trait_source) : NULL;
+}
+
 // One of the owners of a row's share.
 static inline const struct row *owner_of(const struct build *build, const struct row *row,
 					 size_t index)

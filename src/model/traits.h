@@ -56,5 +56,6 @@ struct trait_source {
 	struct osd_error *(*answer)(struct trait_source *, const struct trait_query *);
 	// For a row that defers it. Many threads may call this at once.
 	uint64_t (*fingerprint)(const struct trait_source *, const struct row *);
+	struct osd_error *(*confirm)(const struct trait_source *);
 	struct draft **draft; // the reader's pointer to it, which draft_finish keeps up to date
 };

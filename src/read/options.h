@@ -25,6 +25,9 @@ struct read_options {
 	bool source_files;	// look up each row's source_file in the debug information
 	bool split_part_lines;	// look up the lines of cold parts and the like there
 	enum trait_need traits;
+	// Names may stay in a file that is kept open for its traits, and are then not copied. The
+	// caller must call confirm_input once it has used them.
+	bool borrows_names;
 	const struct input *lasting_input; // set by read.c: the one that will outlive the build
 	struct detail_request details;
 	// Debug files for stripped inputs, or directories that hold a .build-id tree. Of several

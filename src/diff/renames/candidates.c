@@ -30,8 +30,22 @@ static bool is_function_name(const struct item *item)
 	return item_is(item, ROW_DATA) && item->origin && item->origin->source_name;
 }
 
-static struct osd_error *list_side(struct candidates *candidates, enum side side)
+struct listing {
+	const struct candidates *candidates;
+	candidate_list sides[SIDES];
+};
+
+static void listing_free(struct listing *listing)
 {
+	free(listing->sides[OLD].items);
+	free(listing->sides[NEW].items);
+}
+
+static struct osd_error *list_side(void *context, size_t side, size_t end, unsigned worker)
+{
+	(void)end, (void)worker;
+	struct listing *listing = context;
+	const struct candidates *candidates = listing->candidates;
 	const struct view *view = candidates->matching->views[side];
 	AUTO(text_free) struct text scratch = { 0 };
 	for (uint32_t i = 0; i < view->first_share; i++) {
@@ -50,11 +64,11 @@ static struct osd_error *list_side(struct candidates *candidates, enum side side
 			.family = family_of(item, scope, &scratch),
 			.index = i,
 			.partner = NO_INDEX,
-			.side = side,
+			.side = (enum side)side,
 			.only_follows = (has_role(item->origin) && !is_clone(item)) ||
 					is_function_name(item),
 		};
-		TRY_ALLOC(VECTOR_PUSH(&candidates->list, candidate));
+		TRY_ALLOC(VECTOR_PUSH(&listing->sides[side], candidate));
 	}
 	return scratch.failed ? no_memory() : NULL;
 }
@@ -177,11 +191,21 @@ static bool has_both_sides(const struct candidates *candidates)
 	return candidates->first_new && candidates->first_new < candidates->list.count;
 }
 
+static struct osd_error *list_both_sides(struct candidates *candidates)
+{
+	AUTO(listing_free) struct listing listing = { .candidates = candidates };
+	TRY(parallel_for(candidates->renames->threads, SIDES, 1, list_side, &listing));
+	candidates->list = listing.sides[OLD];
+	candidates->first_new = candidates->list.count;
+	listing.sides[OLD] = (candidate_list){ 0 };
+	FOR_EACH (candidate, &listing.sides[NEW])
+		TRY_ALLOC(VECTOR_PUSH(&candidates->list, *candidate));
+	return NULL;
+}
+
 struct osd_error *list_candidates(struct candidates *candidates)
 {
-	TRY(list_side(candidates, OLD));
-	candidates->first_new = candidates->list.count;
-	TRY(list_side(candidates, NEW));
+	TRY(list_both_sides(candidates));
 	if (has_both_sides(candidates))
 		TRY(drop_names_that_remain(candidates));
 	if (!has_both_sides(candidates)) {
@@ -239,19 +263,43 @@ struct osd_error *pair_namesakes(struct candidates *candidates, const struct sor
 	return NULL;
 }
 
+struct keying {
+	const struct candidates *candidates;
+	candidate_key *key_of;
+	void *context;
+	struct sort_entry *entries; // by candidate; one that takes no part has no index
+};
+
+static struct osd_error *make_keys(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	const struct keying *keying = context;
+	for (size_t i = begin; i < end; i++) {
+		const struct candidate *candidate = &keying->candidates->list.items[i];
+		uint64_t key = 0;
+		bool takes_part = candidate->partner == NO_INDEX &&
+				  keying->key_of(keying->context, candidate, &key);
+		keying->entries[i] = (struct sort_entry){ hash_mix(key, candidate->scope),
+							  takes_part ? (uint32_t)i : NO_INDEX };
+	}
+	return NULL;
+}
+
 struct osd_error *for_each_group(struct candidates *candidates, candidate_key *key_of,
 				 group_handler *handle, void *context)
 {
+	enum {
+		GRAIN = 256
+	};
 	AUTO_FREE struct sort_entry *entries = new_array(candidates->list.count, sizeof(*entries));
 	TRY_ALLOC(entries);
+	struct keying keying = { candidates, key_of, context, entries };
+	TRY(parallel_for(candidates->renames->threads, candidates->list.count, GRAIN, make_keys,
+			 &keying));
 	size_t count = 0;
-	for (uint32_t i = 0; i < candidates->list.count; i++) {
-		const struct candidate *candidate = &candidates->list.items[i];
-		uint64_t key;
-		if (candidate->partner == NO_INDEX && key_of(context, candidate, &key))
-			entries[count++] =
-				(struct sort_entry){ hash_mix(key, candidate->scope), i };
-	}
+	for (size_t i = 0; i < candidates->list.count; i++)
+		if (entries[i].index != NO_INDEX)
+			entries[count++] = entries[i];
 	TRY_ALLOC(sort_entries(entries, count));
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		size_t old_count = 0;

@@ -18,11 +18,13 @@ struct candidate {
 	bool only_follows; // its name is made from its function's, and its content tells little
 };
 
+typedef VECTOR(struct candidate) candidate_list;
+
 struct candidates {
 	struct renames *renames;
 	struct matching *matching;
 	struct arena arena;
-	VECTOR(struct candidate) list; // the old side's come first
+	candidate_list list; // the old side's come first
 	size_t first_new;
 	size_t pair_count;
 };
@@ -36,7 +38,8 @@ struct osd_error *pair_candidates(struct candidates *candidates, uint32_t old_ca
 struct osd_error *pair_namesakes(struct candidates *candidates, const struct sort_entry *entries,
 				 size_t count, enum rename_kind kind);
 
-// Gives the value that a candidate's partner must share, or false if it takes no part.
+// Gives the value that a candidate's partner must share, or false if it takes no part. Many threads
+// call it at once.
 typedef bool candidate_key(void *context, const struct candidate *candidate, uint64_t *key);
 // Is given the candidates of one key and scope, of which the first old_count are old. Neither side
 // is empty.

@@ -1,5 +1,7 @@
 #include "diff/renames/followers.h"
 
+#include <stdatomic.h>
+
 #include "base/hash.h"
 #include "names/key.h"
 
@@ -11,14 +13,13 @@ struct following {
 	struct candidates *candidates;
 	struct table
 		successors[SIDES]; // a family leads to a candidate of its other name, or SEVERAL
-	struct text scratch;
+	atomic_bool lacked_memory;
 };
 
 static void following_free(struct following *following)
 {
 	table_free(&following->successors[OLD]);
 	table_free(&following->successors[NEW]);
-	text_free(&following->scratch);
 }
 
 static struct osd_error *index_families(struct following *following)
@@ -39,7 +40,8 @@ static struct osd_error *index_families(struct following *following)
 }
 
 // The family of the function that a candidate is named after.
-static uint64_t leader_of(struct following *following, const struct candidate *candidate)
+static uint64_t leader_of(const struct following *following, const struct candidate *candidate,
+			  struct text *scratch)
 {
 	const struct item *item = candidate->item;
 	const struct origin *origin = item->origin;
@@ -48,16 +50,16 @@ static uint64_t leader_of(struct following *following, const struct candidate *c
 	uint64_t scope = unit_scope(
 		unit_of(source_of(following->candidates, candidate->side)->build, item->row));
 	if (item_is(item, ROW_DATA))
-		return family_of_name(span_of(origin->source_name), scope, &following->scratch);
+		return family_of_name(span_of(origin->source_name), scope, scratch);
 	if (!NAME_OF(item->row).base.length && origin->parent_count == 1)
-		return family_of_name(NAME_OF(origin->parents).base, scope, &following->scratch);
+		return family_of_name(NAME_OF(origin->parents).base, scope, scratch);
 	return candidate->family;
 }
 
-static bool follower_key(void *context, const struct candidate *candidate, uint64_t *key)
+static bool key_by_leader(const struct following *following, const struct candidate *candidate,
+			  struct text *scratch, uint64_t *key)
 {
-	struct following *following = context;
-	uint64_t own = leader_of(following, candidate);
+	uint64_t own = leader_of(following, candidate, scratch);
 	uint32_t successor = table_get(&following->successors[candidate->side], own);
 	if (successor >= SEVERAL)
 		return false;
@@ -65,10 +67,19 @@ static bool follower_key(void *context, const struct candidate *candidate, uint6
 	*key = candidate->side == OLD ? hash_mix(hash_mix(0, own), other)
 				      : hash_mix(hash_mix(0, other), own);
 	struct parsed_name name = NAME_OF(candidate->item->row);
-	*key = hash_mix(*key, item_is(candidate->item, ROW_DATA)
-				      ? candidate->item->key->exact
-				      : tags_key(&name, &following->scratch));
+	*key = hash_mix(*key, item_is(candidate->item, ROW_DATA) ? candidate->item->key->exact
+								 : tags_key(&name, scratch));
 	return true;
+}
+
+static bool follower_key(void *context, const struct candidate *candidate, uint64_t *key)
+{
+	struct following *following = context;
+	AUTO(text_free) struct text scratch = { 0 };
+	bool takes_part = key_by_leader(following, candidate, &scratch, key);
+	if (scratch.failed)
+		following->lacked_memory = true;
+	return takes_part;
 }
 
 static struct osd_error *pair_group(void *context, const struct sort_entry *entries,
@@ -85,5 +96,5 @@ struct osd_error *pair_followers(struct candidates *candidates)
 	TRY(index_families(&following));
 	if (following.successors[OLD].count)
 		TRY(for_each_group(candidates, follower_key, pair_group, &following));
-	return following.scratch.failed ? no_memory() : NULL;
+	return following.lacked_memory ? no_memory() : NULL;
 }

@@ -18,6 +18,7 @@ struct elf_file {
 	size_t header_count;		      // 0 if the image's sections stand for segments
 	size_t extended_indices;	      // the SHT_SYMTAB_SHNDX section, or 0
 	const struct elf_file *symbol_source; // itself or its debug file, once its symbols are read
+	size_t borrowed_strings;	      // the section that the rows' names point into, or 0
 	bool prefers_debug_file;	      // for symbols, even to a table of its own
 
 	// Made on demand.

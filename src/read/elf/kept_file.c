@@ -2,9 +2,28 @@
 
 #include "image/measure.h"
 #include "image/traits.h"
+#include "image/veneers.h"
 #include "read/elf/debug.h"
 #include "read/elf/open.h"
 #include "read/input.h"
+
+// Gives back the memory of all but the names, which are still in use.
+static void release_pages(const struct elf_file *file)
+{
+	const struct input *input = file->image.input;
+	size_t names_start = 0, names_end = 0;
+	if (file->borrowed_strings) {
+		names_start = (size_t)file->headers[file->borrowed_strings].sh_offset;
+		names_end = names_start + (size_t)file->headers[file->borrowed_strings].sh_size;
+	}
+	input_release(input, input->bytes, names_start);
+	input_release(input, input->bytes + names_end, input->size - names_end);
+}
+
+static struct osd_error *confirm(const struct trait_source *source)
+{
+	return input_confirm(((const struct kept_file *)source)->file.image.input, NULL);
+}
 
 static struct osd_error *answer(struct trait_source *source, const struct trait_query *query)
 {
@@ -12,7 +31,7 @@ static struct osd_error *answer(struct trait_source *source, const struct trait_
 	struct image *image = &kept->file.image;
 	pthread_mutex_lock(&kept->lock);
 	struct osd_error *outcome = image_answer(image, query);
-	input_release(image->input, image->input->bytes, image->input->size);
+	release_pages(&kept->file);
 	pthread_mutex_unlock(&kept->lock);
 	return input_confirm(image->input, outcome);
 }
@@ -28,7 +47,7 @@ struct osd_error *kept_file_open(const struct input *input, const struct read_op
 {
 	TRY_ALLOC(*kept = malloc(sizeof(**kept)));
 	struct elf_file *file = &(*kept)->file;
-	**kept = (struct kept_file){ { answer, fingerprint, &file->image.draft },
+	**kept = (struct kept_file){ { answer, fingerprint, confirm, &file->image.draft },
 				     .lock = PTHREAD_MUTEX_INITIALIZER };
 	TRY(elf_file_open(input, options, draft, file));
 	if (options->traits == TRAITS_ON_DEMAND && input == options->lasting_input)
@@ -64,8 +83,8 @@ struct osd_error *kept_file_hand_over(struct kept_file **kept)
 	file->symbol_source = NULL;
 	file->options = NULL;
 	file->image.options.details = (struct detail_request){ 0 };
-	const struct input *input = file->image.input;
-	input_release(input, input->bytes, input->size);
+	image_keep_only_veneer_symbols(&file->image);
+	release_pages(file);
 
 	struct draft *draft = file->image.draft;
 	TRY_ALLOC(arena_adopt(&draft->arena, release_file, taken, 0));

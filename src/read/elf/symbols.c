@@ -351,16 +351,29 @@ static uint64_t find_thread_base(const struct elf_file *file)
 	return 0;
 }
 
+// Rows keep their names, so the strings are copied whole unless they can be borrowed.
+static struct osd_error *keep_strings(struct reading *reading, size_t table)
+{
+	struct elf_file *file = reading->file;
+	struct elf_symbols *symbols = &reading->table;
+	bool stays_open = reading->source == file && file->image.options.traits == TRAITS_ON_DEMAND;
+	if (stays_open && file->options->borrows_names && symbols->count) {
+		file->borrowed_strings = file->headers[table].sh_link;
+		return NULL;
+	}
+	const char *mapped = symbols->strings;
+	TRY_ALLOC(symbols->strings =
+			  arena_strndup(&file->image.draft->arena, mapped, symbols->strings_size));
+	input_release(reading->source->image.input, (const uint8_t *)mapped, symbols->strings_size);
+	return NULL;
+}
+
 static struct osd_error *open_table(struct reading *reading, size_t table)
 {
 	struct elf_file *file = reading->file;
 	struct elf_symbols *symbols = &reading->table;
 	TRY(elf_symbols_open(reading->source, table, symbols));
-	// Rows keep their names, so the strings are copied whole.
-	const char *mapped = symbols->strings;
-	TRY_ALLOC(symbols->strings =
-			  arena_strndup(&file->image.draft->arena, mapped, symbols->strings_size));
-	input_release(reading->source->image.input, (const uint8_t *)mapped, symbols->strings_size);
+	TRY(keep_strings(reading, table));
 	TRY_ALLOC(VECTOR_RESERVE(&file->image.symbols, symbols->count));
 	if (reading->source != file)
 		TRY(map_sections(reading));

@@ -62,12 +62,20 @@ static bool rank_in(enum block block, const struct pair *pair, int64_t *rank)
 	}
 }
 
+static void add_amount(struct text *text, int64_t amount, const char *unit)
+{
+	text_add(text, amount < 0 ? ", -" : ", ");
+	text_add_number(text, (uint64_t)llabs(amount), 10);
+	text_add(text, " ");
+	text_add(text, unit);
+}
+
 static void add_figure(struct writer *writer, const struct pair *pair, enum metric metric,
 		       const char *unit)
 {
 	struct change change = pair_change(pair, metric);
 	if (change.is_known)
-		text_printf(&writer->text, ", %" PRId64 " %s", change_delta(change), unit);
+		add_amount(&writer->text, change_delta(change), unit);
 }
 
 static void add_figures_of(struct writer *writer, enum block block, const struct pair *pair)
@@ -75,8 +83,8 @@ static void add_figures_of(struct writer *writer, enum block block, const struct
 	static const char *const spill_units[] = { "spill B", "spill instrs", "spilled registers" };
 	if (block == BLOCK_LLVM) {
 		// The grammar has no word for a frame that is not known.
-		text_printf(&writer->text, ", %" PRId64 " instrs, %" PRId64 " stack B",
-			    delta(pair, METRIC_INSTRUCTIONS), delta(pair, METRIC_STACK));
+		add_amount(&writer->text, delta(pair, METRIC_INSTRUCTIONS), "instrs");
+		add_amount(&writer->text, delta(pair, METRIC_STACK), "stack B");
 	} else if (block == BLOCK_BYTES) {
 		add_figure(writer, pair, METRIC_BYTES, "B");
 		if (pair_moved(pair))
