@@ -78,3 +78,16 @@ bool sort_entries(struct sort_entry *entries, size_t count)
 	sort_with(entries, spare, count);
 	return true;
 }
+
+bool apply_order(void *items, size_t size, const struct sort_entry *order, size_t count)
+{
+	if (!count)
+		return true;
+	AUTO_FREE char *arranged = reallocarray(NULL, count, size);
+	if (!arranged)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		memcpy(arranged + i * size, (char *)items + order[i].index * size, size);
+	memcpy(items, arranged, count * size);
+	return true;
+}

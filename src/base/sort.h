@@ -10,6 +10,9 @@ struct sort_entry {
 
 // Sorts by key in linear time; equal keys keep their order. False if memory ran out.
 bool sort_entries(struct sort_entry *entries, size_t count);
+// Rearranges items so that the one at each entry's index comes to that entry's place. False if
+// memory ran out.
+bool apply_order(void *items, size_t size, const struct sort_entry *order, size_t count);
 
 // qsort, which also accepts the null pointer of an empty vector.
 static inline void sort_array(void *items, size_t count, size_t size,

@@ -164,6 +164,8 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 	AUTO(open_inputs_free) struct open_inputs inputs = { 0 };
 	if (options->style == STYLE_MARKDOWN)
 		TRY(open_inputs(operands_of(options), &inputs, &loading));
+	if (options->style == STYLE_HTML)
+		TRY(prepare_html_report(options, &inputs, &loading));
 	AUTO(loaded_free) struct loaded loaded = { 0 };
 	TRY(load_operands(options, &loading, &loaded));
 	const struct attribution *old = &loaded.attributions[OLD], *new = &loaded.attributions[NEW];
@@ -177,7 +179,7 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 	warn_of_lost_paths(old->build, new->build);
 	warn_of_lost_paths(new->build, old->build);
 	if (options->style == STYLE_HTML)
-		return run_html_report(options, old, new, report);
+		return run_html_report(options, &loading, &loaded, report);
 
 	progress("matching");
 	AUTO(diff_free) struct diff diff = { 0 };

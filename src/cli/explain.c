@@ -1,56 +1,10 @@
 // objsizediff explain OLD NEW
 #include "api/studies.h"
+#include "cli/causes.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
-#include "diff/narrow.h"
-#include "explain/listing.h"
-#include "names/glob.h"
 #include "report/explain/explain_report.h"
-
-// With their rows, so many fill a screen.
-enum {
-	USUAL_CAUSES = 15,
-	ROWS_FOR_TEXT = 4,
-	MOST_CAUSES_IN_COMMENT = 80,
-};
-
-static bool matches_any(const void *context, const struct ledger *ledger, const struct entry *entry)
-{
-	const word_list *globs = context;
-	const struct pair *pairs = ledger->study.diff.pairs.items;
-	FOR_EACH (glob, globs)
-		if (item_matches(pair_item(&pairs[entry->pair]), *glob) ||
-		    item_matches(pair_item(&pairs[entry->head]), *glob))
-			return true;
-	return false;
-}
-
-static struct osd_error *choose_causes(const struct options *options, struct ledger *ledger,
-				       struct arena *arena, struct cause_list *causes)
-{
-	bool is_for_people = options->style == STYLE_HUMAN || options->style == STYLE_MARKDOWN;
-	AUTO_FREE word_list globs = { 0 };
-	FOR_EACH (pattern, &options->values[OPTION_ONLY]) {
-		const char *glob = glob_prepare(*pattern, arena);
-		TRY_ALLOC(glob && VECTOR_PUSH(&globs, glob));
-	}
-	struct cause_choice choice = {
-		.metric = METRIC_BYTES,
-		.most_causes = is_for_people && !has_option(options, OPTION_ROWS) ? USUAL_CAUSES
-										  : options->rows,
-		.most_rows = options->style == STYLE_JSON ? SIZE_MAX : ROWS_FOR_TEXT,
-		.omits_substituted = is_for_people && !globs.count,
-		.keeps = globs.count ? matches_any : NULL,
-		.context = &globs,
-	};
-	if (options->style == STYLE_MARKDOWN)
-		choice.most_causes = MIN(choice.most_causes, MOST_CAUSES_IN_COMMENT);
-	TRY(list_causes(ledger, &choice, arena, causes));
-	if (!causes->count)
-		warn_of_no_match(options, "no cause");
-	return NULL;
-}
 
 static struct osd_error *run_explain(const struct options *options, const struct report *report,
 				     enum exit_status *status)
@@ -75,6 +29,8 @@ static struct osd_error *run_explain(const struct options *options, const struct
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct cause_list causes;
 	TRY(choose_causes(options, &explained.ledger, &arena, &causes));
+	if (!causes.count)
+		warn_of_no_match(options, "no cause");
 	progress_end();
 	return write_explanation(&explained.ledger.study.diff, &causes,
 				 advice_on(&explained.ledger), report);

@@ -1,9 +1,11 @@
 // --report-style=html, for diff and size.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/load.h"
 
-// old_build is NULL for size.
-struct osd_error *run_html_report(const struct options *options,
-				  const struct attribution *old_build,
-				  const struct attribution *new_build, const struct report *report);
+// Turns loading into what a page needs: it reads the inputs twice, as "explain" does.
+struct osd_error *prepare_html_report(const struct options *options, struct open_inputs *inputs,
+				      struct load_options *loading);
+// For the one or two builds that were loaded so.
+struct osd_error *run_html_report(const struct options *options, const struct load_options *loading,
+				  const struct loaded *loaded, const struct report *report);

@@ -3,6 +3,7 @@ objsizediff_LDADD = $(CORE_LIBS)
 objsizediff_SOURCES = \
 	src/cli/annotate.c \
 	src/cli/budget.c src/cli/budget.h \
+	src/cli/causes.c src/cli/causes.h \
 	src/cli/command.h \
 	src/cli/compare.c \
 	src/cli/compare_mca.c src/cli/compare_mca.h \

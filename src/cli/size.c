@@ -138,11 +138,13 @@ static struct osd_error *run_html_size(const struct options *options, const stru
 	if (options->operands.count > 1)
 		return failure(OSD_MALFORMED, "--report-style=html",
 			       "shows one build; give one file or directory");
-	AUTO(loaded_free) struct loaded loaded = { 0 };
 	struct load_options loading = loading_for(options);
+	AUTO(open_inputs_free) struct open_inputs inputs = { 0 };
+	TRY(prepare_html_report(options, &inputs, &loading));
+	AUTO(loaded_free) struct loaded loaded = { 0 };
 	TRY(load_operands(options, &loading, &loaded));
 	show_warnings(&loaded);
-	return run_html_report(options, NULL, loaded.attributions, report);
+	return run_html_report(options, &loading, &loaded, report);
 }
 
 static struct osd_error *run_size(const struct options *options, const struct report *report,

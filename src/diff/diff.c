@@ -149,7 +149,6 @@ struct osd_error *diff_builds(const struct attribution *old_build,
 		.by = options->by,
 		.owners = options->owners && has_owners(sources[OLD]->build) &&
 			  has_owners(new_build->build),
-		.keeps_sections_apart = options->keeps_sections_apart,
 		.filter = options->filter,
 		.threads = options->naming.threads,
 	};
@@ -165,6 +164,44 @@ static struct osd_error *mark_unchanged(void *context, size_t begin, size_t end,
 	FOR_EACH_OF (pair, diff->pairs.items + begin, end - begin) {
 		prefetch_pair_after(diff, pair);
 		pair->is_dropped = !pair_changed(pair);
+	}
+	return NULL;
+}
+
+struct osd_error *diff_borrow(const struct diff *lender, struct diff *diff)
+{
+	diff->options = lender->options;
+	memcpy(diff->builds, lender->builds, sizeof(diff->builds));
+	memcpy(diff->views, lender->views, sizeof(diff->views));
+	memcpy(diff->totals, lender->totals, sizeof(diff->totals));
+	TRY_ALLOC(VECTOR_RESERVE(&diff->pairs, lender->pairs.count));
+	FOR_EACH (pair, &lender->pairs)
+		diff->pairs.items[diff->pairs.count++] = *pair;
+	return NULL;
+}
+
+struct osd_error *index_pairs_by_item(const struct diff *diff, enum side side,
+				      uint32_t **pair_of_item)
+{
+	const struct view *view = diff->views[side];
+	TRY_ALLOC(*pair_of_item = new_array(view->count, sizeof(uint32_t)));
+	memset(*pair_of_item, 0xff, view->count * sizeof(uint32_t));
+	for (uint32_t i = 0; i < diff->pairs.count; i++)
+		if (diff->pairs.items[i].items[side])
+			(*pair_of_item)[diff->pairs.items[i].items[side] - view->items] = i;
+	return NULL;
+}
+
+struct osd_error *index_pairs_by_row(const struct diff *diff, enum side side,
+				     uint32_t **pair_of_row)
+{
+	const struct build *build = diff->builds[side];
+	AUTO_FREE uint32_t *pair_of_item = NULL;
+	TRY(index_pairs_by_item(diff, side, &pair_of_item));
+	TRY_ALLOC(*pair_of_row = new_array(build->rows.count, sizeof(uint32_t)));
+	for (size_t i = 0; i < build->rows.count; i++) {
+		uint32_t item = item_holding(diff->views[side], &build->rows.items[i]);
+		(*pair_of_row)[i] = item == NO_INDEX ? NO_INDEX : pair_of_item[item];
 	}
 	return NULL;
 }

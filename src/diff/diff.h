@@ -32,7 +32,6 @@ struct diff_options {
 	bool strict;			 // pair by raw name, and keep only functions with counts
 	const struct row_filter *filter; // may be NULL
 	bool owners;			 // as for a view, but only if both builds have them
-	bool keeps_sections_apart;	 // as for a view
 	const enum metric *sorts_by; // what diff_fold_tail ranks by before all else; may be NULL
 };
 
@@ -62,7 +61,17 @@ struct osd_error *diff_builds(const struct attribution *old_build,
 // The same for views that the caller has made, and that must outlive the diff.
 struct osd_error *diff_views(struct view *old_view, struct view *new_view,
 			     const struct diff_options *options, struct diff *diff);
+// Fills in a zeroed diff with the pairs and totals of another, which must outlive it. Its pairs can
+// then be changed by themselves. It has no list of renames.
+struct osd_error *diff_borrow(const struct diff *lender, struct diff *diff);
 void diff_free(struct diff *diff);
+
+// For each item of one view, the index of its pair, or NO_INDEX. The caller frees the array.
+struct osd_error *index_pairs_by_item(const struct diff *diff, enum side side,
+				      uint32_t **pair_of_item);
+// The same for each row of one build.
+struct osd_error *index_pairs_by_row(const struct diff *diff, enum side side,
+				     uint32_t **pair_of_row);
 
 // Drops the pairs in which no figure changed.
 void diff_drop_unchanged(struct diff *diff);

@@ -84,12 +84,9 @@ static uint32_t pair_of_owner(struct entrant entrant, size_t index)
 // Owners are paired by now, even those that their keys alone would not pair.
 static bool owners_key(struct entrant entrant, uint64_t *key)
 {
-	const struct view *view = entrant.matching->views[entrant.side];
 	const struct row *row = entrant.item->row;
 	// The key of what has a text is that of the text.
 	*key = row->share->text ? entrant.item->key->exact : row->share->kind;
-	if (view->keeps_sections_apart)
-		*key = hash_string(*key, row->section);
 	for (size_t i = 0; i < row->share->owner_count; i++) {
 		uint32_t pair = pair_of_owner(entrant, i);
 		if (pair == NO_INDEX)

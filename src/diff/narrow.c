@@ -78,16 +78,13 @@ static struct osd_error *sort_by_metric(struct diff *diff, enum metric metric)
 {
 	size_t count = diff->pairs.count;
 	AUTO_FREE struct sort_entry *entries = new_array(count, sizeof(*entries));
-	AUTO_FREE struct pair *unsorted = new_array(count, sizeof(*unsorted));
-	TRY_ALLOC(entries && unsorted);
+	TRY_ALLOC(entries);
 	for (uint32_t i = 0; i < count; i++) {
-		unsorted[i] = diff->pairs.items[i];
-		uint64_t size = change_size(pair_change(&unsorted[i], metric));
+		uint64_t size = change_size(pair_change(&diff->pairs.items[i], metric));
 		entries[i] = (struct sort_entry){ UINT64_MAX - size, i };
 	}
-	TRY_ALLOC(sort_entries(entries, count));
-	for (size_t i = 0; i < count; i++)
-		diff->pairs.items[i] = unsorted[entries[i].index];
+	TRY_ALLOC(sort_entries(entries, count) &&
+		  apply_order(diff->pairs.items, sizeof(struct pair), entries, count));
 	return NULL;
 }
 
@@ -110,6 +107,22 @@ static struct osd_error *sum_tail(struct diff *diff, size_t first, enum side sid
 	return NULL;
 }
 
+struct osd_error *diff_fold_sorted_tail(struct diff *diff, size_t count)
+{
+	if (count >= diff->pairs.count)
+		return NULL;
+	const char *name =
+		arena_printf(&diff->arena, "[%zu %s]", diff->pairs.count - count,
+			     pair_changed(&diff->pairs.items[count]) ? "more" : "unchanged");
+	TRY_ALLOC(name);
+	struct pair tail = { .name = name };
+	for (enum side side = OLD; side < SIDES; side++)
+		TRY(sum_tail(diff, count, side, name, &tail.items[side]));
+	diff->pairs.items[count] = tail;
+	diff->pairs.count = count + 1;
+	return NULL;
+}
+
 struct osd_error *diff_fold_tail(struct diff *diff, size_t count, bool only_changed)
 {
 	diff_sort_by_change(diff);
@@ -118,18 +131,7 @@ struct osd_error *diff_fold_tail(struct diff *diff, size_t count, bool only_chan
 	size_t changed = 0;
 	while (changed < diff->pairs.count && pair_changed(&diff->pairs.items[changed]))
 		changed++;
-	count = only_changed ? MIN(count, changed) : count;
-	if (count >= diff->pairs.count)
-		return NULL;
-	const char *name = arena_printf(&diff->arena, "[%zu %s]", diff->pairs.count - count,
-					count >= changed ? "unchanged" : "more");
-	TRY_ALLOC(name);
-	struct pair tail = { .name = name };
-	for (enum side side = OLD; side < SIDES; side++)
-		TRY(sum_tail(diff, count, side, name, &tail.items[side]));
-	diff->pairs.items[count] = tail;
-	diff->pairs.count = count + 1;
-	return NULL;
+	return diff_fold_sorted_tail(diff, only_changed ? MIN(count, changed) : count);
 }
 
 struct osd_error *diff_choose_renames(struct diff *diff, const char *const *patterns, size_t count,

@@ -13,6 +13,8 @@ void diff_sort_by_change(struct diff *diff);
 // Sorts so, or by the metric that the options name, and folds the pairs after the first count into
 // one. With only_changed, those that did not change are folded in any case.
 struct osd_error *diff_fold_tail(struct diff *diff, size_t count, bool only_changed);
+// Only folds. Among the pairs after the first count, any that changed must come first.
+struct osd_error *diff_fold_sorted_tail(struct diff *diff, size_t count);
 // Leaves in diff->renames, with names and the largest first, those that a report lists one by one:
 // at most so many of those that no substitution accounts for. If there are patterns, it leaves any
 // that match one instead, and drops the substitutions.

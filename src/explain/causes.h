@@ -37,6 +37,7 @@ enum inlining {
 struct effect {
 	const char *name;
 	int64_t change;
+	uint32_t pair; // its index in the diff that was explained
 };
 
 struct cause {

@@ -180,6 +180,7 @@ static struct osd_error *add_rows(const struct lister *lister, const struct tota
 	TRY_ALLOC(cause->rows = rows);
 	for (size_t i = 0; i < cause->row_count; i++) {
 		rows[i].change = total->lines[i].change;
+		rows[i].pair = (uint32_t)(total->lines[i].pair - ledger->study.diff.pairs.items);
 		TRY_ALLOC(rows[i].name = arena_strdup(lister->arena,
 						      pair_item(total->lines[i].pair)->name));
 	}

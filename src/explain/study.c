@@ -15,22 +15,6 @@ void study_free(struct study *study)
 	diff_free(&study->diff);
 }
 
-static struct osd_error *index_pairs(const struct diff *diff, enum side side, uint32_t *pair_of_row)
-{
-	const struct view *view = diff->views[side];
-	AUTO_FREE uint32_t *pair_of_item = new_array(view->count, sizeof(uint32_t));
-	TRY_ALLOC(pair_of_item);
-	memset(pair_of_item, 0xff, view->count * sizeof(uint32_t));
-	for (uint32_t i = 0; i < diff->pairs.count; i++)
-		if (diff->pairs.items[i].items[side])
-			pair_of_item[diff->pairs.items[i].items[side] - view->items] = i;
-	FOR_EACH (row, &diff->builds[side]->rows) {
-		uint32_t item = item_holding(view, row);
-		*pair_of_row++ = item == NO_INDEX ? NO_INDEX : pair_of_item[item];
-	}
-	return NULL;
-}
-
 // Whether a row is in both builds, and no part of another.
 static bool stays_by_itself(const struct study *study, enum side side, uint32_t index)
 {
@@ -49,8 +33,7 @@ static struct osd_error *study_side(void *context, size_t side, size_t end, unsi
 	const struct build *build = studied->build = study->diff.builds[side];
 	studied->has_edges =
 		has_owners(build) && build_metric(build, METRIC_BYTES, NULL) != UNKNOWN;
-	TRY_ALLOC(studied->pair_of_row = new_array(build->rows.count, sizeof(uint32_t)));
-	TRY(index_pairs(&study->diff, (enum side)side, studied->pair_of_row));
+	TRY(index_pairs_by_row(&study->diff, (enum side)side, &studied->pair_of_row));
 	if (!study->is_of_changes_only)
 		return graph_make(build, NULL, &studied->graph);
 	AUTO_FREE bool *stays = new_array(build->rows.count, sizeof(bool));
@@ -66,7 +49,8 @@ struct osd_error *study_start(const struct attribution *old_build,
 {
 	options.by = BY_SYMBOL;
 	options.owners = true;
-	TRY(diff_builds(old_build, new_build, &options, &study->diff));
+	TRY(study->lender ? diff_borrow(study->lender, &study->diff)
+			  : diff_builds(old_build, new_build, &options, &study->diff));
 	TRY(diff_pair_leftovers(&study->diff));
 	return parallel_for(options.naming.threads, SIDES, 1, study_side, study);
 }

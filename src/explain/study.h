@@ -20,6 +20,9 @@ struct study {
 	// Set before the start, this leaves most uses of the rows that both builds have out of the
 	// graphs.
 	bool is_of_changes_only;
+	// Set before the start, this spares it the matching. It is a whole diff of the same builds,
+	// by symbol and with owners, and must outlive the study.
+	const struct diff *lender;
 };
 
 // Fills in a zeroed study, which the caller frees even on failure. The builds should have edges and

@@ -17,7 +17,9 @@ static void counter_free(struct counter *counter)
 }
 
 struct painter {
-	struct survey *survey;
+	const struct survey *survey;
+	struct surveyed_build *searched; // the survey's sides, whose neighbourhoods change
+	enum side only;			 // the side that is counted, or SIDES for both
 	struct arena *arena;
 	struct counter counter;
 	arc_list arcs;
@@ -97,7 +99,7 @@ static struct osd_error *make_tallies(struct painter *painter, uint32_t pair,
 	struct counter *counter = &painter->counter;
 	for (enum side side = OLD; side < SIDES; side++) {
 		uint32_t row = row_of_pair(&painter->survey->study, pair, side);
-		if (row != NO_INDEX)
+		if (row != NO_INDEX && (painter->only == SIDES || painter->only == side))
 			TRY(count_side(painter, side, row));
 	}
 	tallies->count = counter->tallies.count;
@@ -115,8 +117,7 @@ static struct osd_error *count_neighbours(struct painter *painter, enum side sid
 					  const struct arcs *arcs)
 {
 	const struct studied_build *studied = &painter->survey->study.sides[side];
-	TRY(list_neighbours(&painter->survey->sides[side].neighbourhood, arcs, row,
-			    &painter->arcs));
+	TRY(list_neighbours(&painter->searched[side].neighbourhood, arcs, row, &painter->arcs));
 	FOR_EACH (arc, &painter->arcs)
 		if (studied->pair_of_row[arc->node] != studied->pair_of_row[row])
 			TRY(count_row(painter, side, arc->node,
@@ -216,50 +217,85 @@ static struct osd_error *count_lines(struct painter *painter, enum side side, ui
 	return NULL;
 }
 
-// Unnamed bytes on the way are left out, unless the path starts or ends with them. The step after
-// them is reached as they are.
+struct approach approach_to(const struct survey *survey, enum side side, uint32_t row)
+{
+	const struct graph *graph = &survey->study.sides[side].graph;
+	const struct arc *entered_by = survey->sides[side].entered_by;
+	struct approach approach = { row, EDGE_KINDS, NULL };
+	do {
+		struct arc arc = entered_by[approach.from];
+		approach.from = arc.node;
+		if (arc.edge == NO_INDEX)
+			continue;
+		const struct edge *edge = &graph->build->edges.items[arc.edge];
+		approach.kind = edge->kind;
+		approach.use = is_root(edge) ? approach.use : edge;
+	} while (approach.from < graph->root && !is_named_node(graph, approach.from) &&
+		 entered_by[approach.from].node != graph->root);
+	return approach;
+}
+
+const char *name_of_step(const struct survey *survey, enum side side, uint32_t row,
+			 struct arena *arena)
+{
+	const struct studied_build *studied = &survey->study.sides[side];
+	uint32_t pair = studied->pair_of_row[row];
+	return pair == NO_INDEX ? studied->build->rows.items[row].section
+				: name_of_pair(&survey->study, pair, arena);
+}
+
 static struct osd_error *trace_path(struct painter *painter, enum side side, uint32_t row,
 				    struct portrait *portrait)
 {
-	const struct study *study = &painter->survey->study;
-	const struct studied_build *studied = &study->sides[side];
-	const struct arc *entered_by = painter->survey->sides[side].entered_by;
-	if (entered_by[row].node == NO_INDEX)
+	const struct survey *survey = painter->survey;
+	const struct studied_build *studied = &survey->study.sides[side];
+	if (approach_to(survey, side, row).from == NO_INDEX)
 		return NULL;
-	size_t most = 0;
-	for (uint32_t node = row; node != studied->graph.root; node = entered_by[node].node)
-		most++;
-	struct step *end = arena_array(painter->arena, most, sizeof(*end));
-	TRY_ALLOC(end);
-	end += most;
-	struct step *step = end;
-	for (uint32_t node = row; node != studied->graph.root; node = entered_by[node].node) {
-		struct arc arc = entered_by[node];
-		if (node == row || arc.node == studied->graph.root ||
-		    is_named_node(&studied->graph, node)) {
-			*--step = (struct step){ .kind = EDGE_KINDS };
-			uint32_t pair = studied->pair_of_row[node];
-			TRY_ALLOC(step->name = pair == NO_INDEX
-						       ? studied->build->rows.items[node].section
-						       : name_of_pair(study, pair, painter->arena));
-		}
-		if (arc.edge == NO_INDEX)
-			continue;
-		const struct edge *edge = &studied->build->edges.items[arc.edge];
-		step->kind = edge->kind;
-		if (!is_root(edge))
-			step->place = place_of_site(&studied->sources, edge->from, edge->site);
+	size_t length = 0;
+	for (uint32_t node = row; node != studied->graph.root;
+	     node = approach_to(survey, side, node).from)
+		length++;
+	portrait->path_lengths[side] = length;
+	TRY_ALLOC(portrait->paths[side] = arena_array(painter->arena, length, sizeof(struct step)));
+	while (length--) {
+		struct approach approach = approach_to(survey, side, row);
+		struct step *step = &portrait->paths[side][length];
+		*step = (struct step){ .kind = approach.kind };
+		TRY_ALLOC(step->name = name_of_step(survey, side, row, painter->arena));
+		if (approach.use)
+			step->place = place_of_site(&studied->sources, approach.use->from,
+						    approach.use->site);
+		row = approach.from;
 	}
-	portrait->paths[side] = step;
-	portrait->path_lengths[side] = (size_t)(end - step);
 	return NULL;
+}
+
+uint64_t retained_by(const struct survey *survey, uint32_t pair, enum side side)
+{
+	const struct studied_build *studied = &survey->study.sides[side];
+	const struct item *item = survey->study.diff.pairs.items[pair].items[side];
+	if (!item)
+		return 0;
+	if (!studied->has_edges)
+		return UNKNOWN;
+	// An import has a row in each section that serves it.
+	uint64_t others = item_metric(item, METRIC_BYTES) - item->row->bytes;
+	return survey->sides[side].retained[item->row - studied->build->rows.items] + others;
+}
+
+struct osd_error *tally_inside(const struct survey *survey, uint32_t pair, enum side only,
+			       struct arena *arena, struct tallies *inside)
+{
+	AUTO(painter_free) struct painter painter = { survey, .only = only, .arena = arena };
+	return make_tallies(&painter, pair, count_inside, inside);
 }
 
 struct osd_error *draw_portrait(struct survey *survey, uint32_t pair, struct arena *arena,
 				struct portrait *portrait)
 {
 	const struct study *study = &survey->study;
-	AUTO(painter_free) struct painter painter = { survey, .arena = arena };
+	AUTO(painter_free)
+	struct painter painter = { survey, survey->sides, SIDES, .arena = arena };
 	*portrait = (struct portrait){ &study->diff.pairs.items[pair],
 				       .name = name_of_pair(study, pair, arena) };
 	TRY_ALLOC(portrait->name);
@@ -267,13 +303,7 @@ struct osd_error *draw_portrait(struct survey *survey, uint32_t pair, struct are
 		uint32_t row = row_of_pair(study, pair, side);
 		if (row == NO_INDEX)
 			continue;
-		const struct row *own = &study->sides[side].build->rows.items[row];
-		// An import has a row in each section that serves it.
-		uint64_t others =
-			item_metric(portrait->pair->items[side], METRIC_BYTES) - own->bytes;
-		portrait->retained[side] = study->sides[side].has_edges
-						   ? survey->sides[side].retained[row] + others
-						   : UNKNOWN;
+		portrait->retained[side] = retained_by(survey, pair, side);
 		portrait->place = place_of_function(&study->sides[side].sources, row);
 		TRY(trace_path(&painter, side, row, portrait));
 	}

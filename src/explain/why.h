@@ -66,3 +66,23 @@ struct osd_error *survey_wish(struct survey *survey, size_t count);
 // The study should have its parts by now. The portrait lives in arena.
 struct osd_error *draw_portrait(struct survey *survey, uint32_t pair, struct arena *arena,
 				struct portrait *portrait);
+
+// What follows gives single facts of a portrait, cheaply enough to ask them of every row.
+
+// The last step of a shortest path to a row. Unnamed bytes on the way are passed over, unless the
+// path starts with them, and the row is then reached as they are.
+struct approach {
+	uint32_t from;		// a row, the graph's root, or NO_INDEX if nothing reaches it
+	enum edge_kind kind;	// EDGE_KINDS if no edge tells
+	const struct edge *use; // in from; may be NULL
+};
+
+struct approach approach_to(const struct survey *survey, enum side side, uint32_t row);
+// The row's pair must have its name. NULL if memory ran out.
+const char *name_of_step(const struct survey *survey, enum side side, uint32_t row,
+			 struct arena *arena);
+// 0 on a side that lacks the pair, and UNKNOWN on one without edges.
+uint64_t retained_by(const struct survey *survey, uint32_t pair, enum side side);
+// Counts one side only, or with SIDES both.
+struct osd_error *tally_inside(const struct survey *survey, uint32_t pair, enum side only,
+			       struct arena *arena, struct tallies *inside);

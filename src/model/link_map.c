@@ -67,18 +67,15 @@ static struct osd_error *sort_sections(struct link_map *map)
 {
 	size_t count = map->sections.count;
 	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));
-	AUTO_FREE struct input_section *unsorted = new_array(count, sizeof(*unsorted));
-	TRY_ALLOC(order && unsorted);
-	for (uint32_t i = 0; i < count; i++) {
-		unsorted[i] = map->sections.items[i];
-		order[i] = (struct sort_entry){ unsorted[i].address, i };
-	}
+	struct input_section *sections = map->sections.items;
+	TRY_ALLOC(order);
+	for (uint32_t i = 0; i < count; i++)
+		order[i] = (struct sort_entry){ sections[i].address, i };
 	TRY_ALLOC(sort_entries(order, count));
 	FOR_EACH_OF (entry, order, count)
-		entry->key = unsorted[entry->index].output;
-	TRY_ALLOC(sort_entries(order, count));
-	for (size_t i = 0; i < count; i++)
-		map->sections.items[i] = unsorted[order[i].index];
+		entry->key = sections[entry->index].output;
+	TRY_ALLOC(sort_entries(order, count) &&
+		  apply_order(sections, sizeof(*sections), order, count));
 	return NULL;
 }
 

@@ -360,8 +360,7 @@ static struct osd_error *gather_shares(struct gathering *gathering)
 	FOR_EACH (row, &gathering->build->rows) {
 		if (!waits_for_owners(gathering, row) || !takes_part(gathering, row))
 			continue;
-		bool goes_on = previous && previous->share == row->share &&
-			       !gathering->options->keeps_sections_apart;
+		bool goes_on = previous && previous->share == row->share;
 		uint32_t index =
 			goes_on ? *place_of(gathering, previous) : item_of_owners(gathering, row);
 		if (row->share->kind == SHARE_PADDING)
@@ -385,7 +384,6 @@ struct osd_error *view_grouped(const struct attribution *source, const struct vi
 	if (options->by == BY_SYMBOL && !options->filter && has_whole_rests)
 		return view_of_rows(source, view);
 	view->source = source;
-	view->keeps_sections_apart = options->keeps_sections_apart;
 	TRY_ALLOC(view->item_of_row = reallocarray(NULL, build->rows.count + 1, sizeof(uint32_t)));
 	memset(view->item_of_row, 0xff, build->rows.count * sizeof(uint32_t));
 	AUTO(gathering_free)

@@ -14,8 +14,7 @@ struct view {
 	uint32_t *item_of_row; // NO_INDEX for a row that is left out; NULL if each row is an item
 	const char *
 		*bare_names; // by item; NULL, or NULL for an item, until make_bare_names is asked
-	bool keeps_sections_apart; // as its options said
-	bool has_raw_names;	   // set when items are named
+	bool has_raw_names;  // set when items are named
 };
 
 static inline bool lists_any_share(const struct view *view)
@@ -40,7 +39,6 @@ struct view_options {
 	// Whether shares count with their owners, or else are items of their own. Without this they
 	// stay in their section's item.
 	bool owners;
-	bool keeps_sections_apart;	 // a share that spans several is an item in each
 	const struct row_filter *filter; // may be NULL
 	unsigned threads;
 };

@@ -1,21 +1,7 @@
 #!/usr/bin/env bats
-# The HTML report, as headless Chromium shows it.
+# The HTML report, as a browser shows it.
 load helpers
-
-# browse PAGE [ADDRESS] <SCRIPT: runs the script after the page's own, and prints what it passes to say().
-browse() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --window-size="1280,900" --virtual-time-budget=5000)
-	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-	{
-		cat "$1"
-		echo '<script type="module">'
-		cat "$TESTDATA/html/driver.js" -
-		echo '</script>'
-	} >driven.html
-	chromium "${flags[@]}" --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/driven.html${2:-}" 2>/dev/null |
-		sed -n 's/.*<output>\(.*\)<\/output>.*/\1/p' | jq -Rr '@base64d'
-}
+load browser
 
 pair() {
 	g++ -O2 -g -fopenmp -c "$TESTDATA/html/shapes.cpp" -o old.o
@@ -31,7 +17,7 @@ pair() {
 }
 
 @test "a diff's treemap has area by size and colour by growth, and zooms by keyboard" {
-	need g++ chromium
+	need g++ "$TEST_BROWSER"
 	pair
 	osd --report-style=html --by=namespace old.o new.o -o page.html
 	same "$(browse page.html <<-'END'
@@ -49,7 +35,7 @@ pair() {
 		await type("work::");
 		tile("work").click();
 		tile("work::scale").click();
-		say(texts("#trail button"), all("#map > .tile").length);
+		say(texts("#trail button"), texts("td.name").filter((name) => !/unwind/.test(name)).length);
 	END
 	)" '[3,"var(--grew)","var(--shrank)"]
 [true]
@@ -59,7 +45,7 @@ pair() {
 }
 
 @test "the table is searched and sorted, and the total is size's" {
-	need g++ chromium
+	need g++ "$TEST_BROWSER"
 	pair
 	osd size --report-style=html new.o -o page.html
 	total=$(size new.o | awk 'NR == 2 { print $4 }')
@@ -76,7 +62,7 @@ pair() {
 }
 
 @test "names stay text" {
-	need chromium
+	need "$TEST_BROWSER"
 	name='</script><script>document.title="run"</script><!--<img src=x>\&amp;'
 	compile plain.o 'char x[900] = {1}, y[900] = {1};'
 	objcopy --redefine-sym "y=$(printf 'bad\377\033')" plain.o
@@ -93,7 +79,7 @@ bad\\xff\\x1b"
 }
 
 @test "remarks are drawn by instructions, and an empty build says so" {
-	need chromium
+	need "$TEST_BROWSER"
 	osd size --report-style=html "$TESTDATA/remarks/small.opt.yaml" -o page.html
 	total=$(awk -F"'" '/NumInstructions/ { sum += $2 } END { print sum }' "$TESTDATA/remarks/small.opt.yaml")
 	same "$(browse page.html <<<'say(...texts("#detail b"));')" "[\"$total instrs\"]"
@@ -149,7 +135,7 @@ agrees_by() {
 }
 
 @test "a row's old bytes stay in its old group, and -n keeps every total whole" {
-	need chromium
+	need "$TEST_BROWSER"
 	moved_pair
 	agrees_by file old new
 	agrees_by section old new
@@ -163,7 +149,7 @@ agrees_by() {
 }
 
 @test "the table has filters, and a copied name is just the name" {
-	need chromium
+	need "$TEST_BROWSER"
 	moved_pair
 	osd --report-style=html --by=function old new -o page.html
 	same "$(browse page.html <<-'END'
@@ -173,7 +159,7 @@ agrees_by() {
 			choose("#only", fate);
 			say(symbols());
 		}
-		const name = all("td.name").find((cell) => cell.textContent === "after");
+		const name = cell("after");
 		name.focus();
 		const copy = new ClipboardEvent("copy", { clipboardData: new DataTransfer(), bubbles: true });
 		name.dispatchEvent(copy);
@@ -192,7 +178,7 @@ agrees_by() {
 }
 
 @test "the address holds the view, a search keeps the zoom, and Esc zooms out from anywhere" {
-	need g++ chromium
+	need g++ "$TEST_BROWSER"
 	pair
 	osd --report-style=html --by=namespace old.o new.o -o page.html
 	local said
@@ -220,7 +206,7 @@ agrees_by() {
 }
 
 @test "a click opens the tile under the pointer, whose label is the figure of its area" {
-	need chromium
+	need "$TEST_BROWSER"
 	g++ -xc++ -c - -o old.o <<<'namespace a { char x[900] = {1}, y[500] = {1}; }'
 	g++ -xc++ -c - -o new.o <<<'namespace a { char x[700] = {1}, y[500] = {1}; }'
 	osd --report-style=html --by=namespace old.o new.o -o page.html
@@ -236,7 +222,7 @@ agrees_by() {
 }
 
 @test "the smaller ones of the smaller ones are one step of the trail, and rows are packed" {
-	need chromium
+	need "$TEST_BROWSER"
 	compile many.o "$(for i in $(seq 3000); do echo "char a_variable_with_a_name_that_is_long_enough_to_weigh_more_than_its_figures_${i}_[$((i + 9))];"; done)"
 	osd size --report-style=html --by=function many.o -o page.html
 	(($(wc -c <page.html) < 3000 * 40))
@@ -249,4 +235,118 @@ agrees_by() {
 		say(left.length > 2, all("#trail button").length, number(texts("#count")[0].split("of")[1]) === left.at(-1));
 	END
 	)" '[true,2,true]'
+}
+
+@test "Back, Forward and reload keep the view" {
+	need g++ "$TEST_BROWSER"
+	pair
+	osd --report-style=html --by=namespace old.o new.o -o page.html
+	same "$(browse page.html <<-'END'
+		const tell = () => say(texts("#trail button"), all("#search")[0].value, all("#portrait")[0].checkVisibility());
+		if (isReloaded) return tell();
+		tile("big").click();
+		await type("tab");
+		await type("table");
+		cell("big::table").click();
+		for (const steps of [-1, -1, -1, 3]) {
+			await travel(steps);
+			tell();
+		}
+		await reload();
+	END
+	)" '[["All","big"],"table",false]
+[["All","big"],"",false]
+[["All"],"",false]
+[["All","big"],"table",true]
+[["All","big"],"table",true]'
+}
+
+@test "groups have the command line's instructions and stack, and unwind rows stand under their function" {
+	need "$TEST_BROWSER"
+	moved_pair
+	osd --report-style=html --by=file old new -o page.html
+	same "$(browse page.html <<-'END'
+		for (const file of ["a.c", "b.c"])
+			say(file, ...[...cell(file).parentElement.cells].slice(5, 9).map((found) => number(found.textContent)));
+	END
+	)" "$(json '[.Other[] | select(.Name | test("^[ab].c$"))] | sort_by(.Name)[]
+		| [.Name, (.InstCount, .StackSize | .[1], .[1] - .[0])]' --by=file old new)"
+	osd --report-style=html --by=function old new -o page.html
+	same "$(browse page.html <<-'END'
+		say(lines().find(([name]) => name === "gone"), cell("gone [unwind]") === undefined);
+		cell("gone").click();
+		say(texts(".member .name").sort());
+		cell("gone").click();
+		say(all(".member").length);
+	END
+	)" "[$(json '.OnlyInA[] | select(.FunctionName == "gone") | ["gone", .ByteSize[]]' --by=function --owners old new),true]"'
+[["gone","gone [unwind]"]]
+[0]'
+}
+
+@test "memory regions are bars, as full as the linker says" {
+	need arm-none-eabi-ld "$TEST_BROWSER"
+	arm-none-eabi-as --defsym TABLE_SIZE=100 "$TESTDATA/firmware/board.s" -o a.o
+	arm-none-eabi-ld -T "$TESTDATA/firmware/board.ld" -e reset a.o -o a.elf -Map a.map --print-memory-usage >usage
+	osd size --report-style=html --map a.map a.elf -o page.html
+	same "$(browse page.html <<-'END' | jq -r '.[]'
+		for (const bar of all("meter").filter((found) => found.offsetWidth > 100))
+			say(`${bar.ariaLabel}: ${((100 * bar.value) / bar.max).toFixed(2)}%`);
+	END
+	)" "$(awk 'NR > 1 { print $1, $NF }' usage)"
+}
+
+# A page with long names, large figures, growth and shrinkage.
+crowded_page() {
+	need g++ "$TEST_BROWSER"
+	local source='#include <map>
+		#include <string>
+		namespace a_namespace_with_a_long_name { char big[SIZE], other[90000000 - SIZE / 2]; std::map<std::string, int> m; int get(const char *k) { return m[k] * SIZE; } }'
+	g++ -O1 -g -xc++ -c - -DSIZE=1 -o an_old_build_with_a_very_long_file_name.o <<<"$source"
+	g++ -Os -g -xc++ -c - -DSIZE=80000000 -o new.o <<<"$source"
+	osd --report-style=html --by=namespace an_old*.o new.o -o page.html
+}
+
+@test "at 320 px no name, figure or step of the trail is cut off" {
+	crowded_page
+	same "$(WIDTH=320 browse page.html <<-'END'
+		function check() {
+			const isTiny = (found) => parseFloat(getComputedStyle(found).fontSize) < 12;
+			const shown = withText().filter((found) => !found.closest("#map"));
+			say(innerWidth, document.documentElement.scrollWidth <= innerWidth, all("td.name")[0].offsetWidth > 90,
+				[...shown, ...all("th")].filter((found) => isCut(found) || isTiny(found)).map((found) => found.textContent));
+		}
+		check();
+		all("#causes button")[0].click();
+		check();
+		all("#chosen")[0].click();
+		cell("std").click();
+		while (all("td.opens").length) all("td.opens")[0].click();
+		all("td.name")[0].click();
+		check();
+	END
+	)" $'[320,true,true,[]]\n[320,true,true,[]]\n[320,true,true,[]]'
+}
+
+@test "all text has WCAG's contrast of 4.5, in the light and in the dark" {
+	crowded_page
+	compile colours.o "$(for i in $(seq 10); do echo "char v${i}[1000];"; done)"
+	osd size --report-style=html --by=function colours.o -o colours.html
+	for scheme in light dark; do
+		for page in page.html colours.html; do
+			same "$(SCHEME=$scheme browse $page <<-'END'
+				const faint = new Set();
+				for (const area of ["now", "old", "moved"]) {
+					choose("#area", area);
+					await type(area === "now" ? "" : "std");
+					all("td.name").at(-1)?.click();
+					const others = [...all("[data-mark]").map((found) => [found, "::before"]), [all("#search")[0], "::placeholder"]];
+					for (const [found, pseudo] of [...withText().map((found) => [found]), ...others])
+						if (contrastOf(found, pseudo) < 4.5) faint.add(`${found.textContent} ${contrastOf(found, pseudo)}`);
+				}
+				say(blend([getComputedStyle(document.body).backgroundColor])[0] < 128 ? "dark" : "light", [...faint]);
+			END
+			)" "[\"$scheme\",[]]"
+		done
+	done
 }

@@ -82,33 +82,12 @@ static void say_title(struct writer *writer, const struct portrait *portrait)
 	say(writer, "\n");
 }
 
-static const char *words_for(enum edge_kind kind, bool is_first)
-{
-	switch (kind) {
-	case EDGE_CALL:
-	case EDGE_TAIL_CALL:
-		return "calls ";
-	case EDGE_POINTER:
-		return "points to ";
-	case EDGE_ENTRY:
-		return " is the entry point";
-	case EDGE_EXPORT:
-		return " is exported";
-	case EDGE_STARTUP:
-		return " runs at start-up or exit";
-	case EDGE_VECTOR:
-		return " is, or is in, the vector table";
-	default:
-		return is_first ? " is kept by the linker" : "uses ";
-	}
-}
-
 static void say_step(struct writer *writer, const struct step *step, bool is_first)
 {
 	start_item(writer);
-	say(writer, is_first ? "" : words_for(step->kind, false));
+	say(writer, is_first ? "" : words_for_step(step->kind, false));
 	say_name(writer, step->name);
-	say(writer, is_first ? words_for(step->kind, true) : "");
+	say(writer, is_first ? words_for_step(step->kind, true) : "");
 	if (step->place.line) {
 		say(writer, is_markdown(writer) ? ", " : "   ");
 		add_place(&writer->out, step->place, writer->style);
@@ -133,11 +112,8 @@ static void say_path(struct writer *writer, const struct portrait *portrait, enu
 	if (length)
 		return;
 	start_item(writer);
-	bool sees_all = !why_rows_are_missing(&writer->survey->study.sides[side].build->gaps);
-	FOR_EACH (unit, &writer->survey->study.sides[side].build->units)
-		sees_all &= unit->tells_calls || unit->is_relocatable;
-	say(writer, sees_all ? "Nothing reaches it.\n"
-			     : "No path to it is seen, but not all references are known.\n");
+	text_printf(&writer->out, "%s\n",
+		    words_for_unreached(writer->survey->study.sides[side].build));
 }
 
 static bool have_one_path(const struct portrait *portrait)

@@ -73,3 +73,33 @@ void add_place(struct text *out, struct source_place place, enum style style)
 	add_brief_name(out, text_string(&both), style);
 	out->failed |= both.failed;
 }
+
+const char *words_for_step(enum edge_kind kind, bool is_first)
+{
+	switch (kind) {
+	case EDGE_CALL:
+	case EDGE_TAIL_CALL:
+		return "calls ";
+	case EDGE_POINTER:
+		return "points to ";
+	case EDGE_ENTRY:
+		return " is the entry point";
+	case EDGE_EXPORT:
+		return " is exported";
+	case EDGE_STARTUP:
+		return " runs at start-up or exit";
+	case EDGE_VECTOR:
+		return " is, or is in, the vector table";
+	default:
+		return is_first ? " is kept by the linker" : "uses ";
+	}
+}
+
+const char *words_for_unreached(const struct build *build)
+{
+	bool sees_all = !why_rows_are_missing(&build->gaps);
+	FOR_EACH (unit, &build->units)
+		sees_all &= unit->tells_calls || unit->is_relocatable;
+	return sees_all ? "Nothing reaches it."
+			: "No path to it is seen, but not all references are known.";
+}

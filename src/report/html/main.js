@@ -1,6 +1,4 @@
 // The page: its heading, and the controls that join the treemap and the table.
-const byId = (id) => document.getElementById(id);
-
 function addTotal(name, value, note, tone, ...more) {
 	byId("totals").append(element("div", "", element("dt", "", name), element("dd", "", value === null ? "unknown" : plain(value)),
 		...(note ? [element("dd", tone, note)] : []), ...more));
@@ -31,7 +29,7 @@ let trail; // the branches from the root to the one that fills the map
 
 function showDetail(branch = trail.at(-1)) {
 	const size = `${plain(branch.now)} ${UNITS[measure.name]}`;
-	const rows = branch.children ? ` in ${plain(branch.count)} ${branch.count === 1 ? "row" : "rows"}` : "";
+	const rows = branch.children ? ` in ${counted(branch.count, "row")}` : "";
 	const change = element("span", toneOf(branch.now - branch.old), changeText(branch.old, branch.now));
 	byId("detail").replaceChildren(element("b", "", size), rows, ...(isDiff ? [" \u00b7 ", change] : []),
 		" \u00b7 ", branch.name);
@@ -40,35 +38,62 @@ function showDetail(branch = trail.at(-1)) {
 const zoomIn = (branches) => go(zoomTo([...trail, ...branches]));
 const zoomOut = (depth) => go(zoomTo(trail.slice(0, depth + 1)), trail[depth + 1]);
 
-const table = new Table(byId("head"), byId("rows"), byId("count"), byId("more"), zoomIn, go);
+
+function select(row) {
+	go({ row: names[row] ?? "" });
+	byId("portrait").scrollIntoView({ block: "nearest" });
+}
+
+// By area of change, so that removed rows show too. Choosing it again shows all rows.
+function chooseCause(number) {
+	const isNew = String(number) !== view.cause && number > 0;
+	go({ ...FIRST_VIEW, by: view.by, in: [], ...(isNew && { cause: String(number), area: "moved" }) });
+	if (isNew) byId("controls").scrollIntoView();
+}
+
+const table = new Table({ head: byId("head"), body: byId("rows"), count: byId("count"), more: byId("more") },
+	{ onZoom: zoomIn, onSelect: select, onSort: go });
+const causeList = new CauseList(byId("causes"), chooseCause);
+const portrait = new Portrait(byId("portrait"), select);
 const treemap = new Treemap(byId("map"), zoomIn, showDetail);
 const showMap = (current) => treemap.show(trail.at(-1), { area: view.area, current });
 const MENUS = { by: byId("grouping"), area: byId("area"), only: byId("only") };
 
 function showTrail() {
-	const steps = trail.map((branch, depth) => {
-		const step = element("button", "", branch.name);
-		step.addEventListener("click", () => {
-			zoomOut(depth);
-			byId("trail").lastChild.focus();
-		});
-		return step;
-	});
+	const steps = trail.map((branch, depth) => button("", () => {
+		zoomOut(depth);
+		byId("trail").lastChild.focus();
+	}, branch.name));
 	steps.at(-1).setAttribute("aria-current", "location");
 	byId("trail").replaceChildren(...steps);
 }
 
-// Shows what the address says. current is the branch whose tile gets the keyboard.
-function show(current) {
-	view = readView();
+function showRows(current) {
 	trail = trailOf(view);
 	for (const [key, menu] of Object.entries(MENUS)) menu.value = view[key];
 	if (byId("search").value !== view.search) byId("search").value = view.search;
+	const cause = causeOf(view);
+	causeList.mark(Number(view.cause));
+	byId("chosen").hidden = !cause;
+	byId("chosen").firstChild.textContent = cause?.sentence;
 	showTrail();
 	showDetail();
-	showMap(current);
 	const last = trail.at(-1);
-	table.show(last.children && !isNarrowed(view) ? last.children : last.leaves(), view);
+	// One row needs little of a map, and its panel then comes into sight.
+	byId("map").classList.toggle("of-one", last.head >= 0);
+	showMap(current);
+	table.show(last.children && !isNarrowed(view) ? last.children : last.leaves(), view, cause);
+}
+
+// Shows what the address says. current is the branch whose tile gets the keyboard.
+function show(current) {
+	const before = view;
+	view = readView();
+	// To select a row leaves the table as far as it was unfolded.
+	if (!before || addressOf({ ...before, row: view.row }) !== addressOf(view)) showRows(current);
+	const row = view.row ? names.indexOf(view.row) : trail.at(-1).head;
+	table.mark(row);
+	portrait.show(row);
 }
 
 // Changes part of the view. A search that is being typed is one step of the history, not many.
@@ -83,19 +108,27 @@ function go(changes, current) {
 showHeading();
 byId("grouping").append(...CHOICES.by.map((word) => element("option", "", word)));
 show();
+if (view.row) byId("portrait").scrollIntoView({ block: "nearest" });
 
 let typing;
 byId("search").addEventListener("input", () => {
 	clearTimeout(typing);
-	typing = setTimeout(() => go({ search: byId("search").value }), 120);
+	byId("listing").ariaBusy = true;
+	typing = setTimeout(() => {
+		go({ search: byId("search").value });
+		byId("listing").ariaBusy = null;
+	}, 120);
 });
 MENUS.by.addEventListener("change", () => go({ by: MENUS.by.value, in: [], skip: "" }));
 MENUS.area.addEventListener("change", () => go({ area: MENUS.area.value, skip: "" }));
 MENUS.only.addEventListener("change", () => go({ only: MENUS.only.value, skip: "" }));
+byId("chosen").addEventListener("click", () => chooseCause(0));
 addEventListener("popstate", () => show());
 document.addEventListener("keydown", (event) => {
 	const isBackspaceInMap = event.key === "Backspace" && byId("map").contains(event.target);
 	if ((event.key === "Escape" || isBackspaceInMap) && trail.length > 1) zoomOut(trail.length - 2);
+	else if (event.key === "Escape" && view.row) go({ row: "" });
+	else if (event.key === "Escape" && view.cause) chooseCause(0);
 	else if (event.key === "/" && event.target !== byId("search")) byId("search").focus();
 	else return;
 	event.preventDefault();

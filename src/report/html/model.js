@@ -6,15 +6,22 @@
 //   totals     [metric, ...sides]
 //   packed     the keys below, as packing.h describes
 //
-//   names      one for each row; the arrays below are in the same order
+//   nameEnds   for each row, its name without the start that it shares with the one before. The
+//              arrays below are in the same order.
+//   nameStarts the length of that start; or -1 if it is the whole name before, -2 if all but its last
+//              character, and so on
 //   oldNames   row, name, row, name... for the rows that were renamed
 //   presence   for a diff, a character for each row: "+" added, "-" removed or "=" in both
-//   figures    [metric, ...sides], each side an array with null for unknown
+//   kinds      a character for each row: "f" a function, "d" data, "u" bytes with no symbol, and "m" many
+//              rows folded into one, with functions among them
+//   figures    [metric, new figures, changes], with null for an unknown figure
 //   opensBy    the word of the first grouping to show
 //   groupings  [word, labels]; a label that came before is given by its number. A row that lies
 //              in several groups has a list of [label, ...sides] in place of its label. One more such
 //              list comes last, for bytes that are in no row.
-//   parts      row, owner, row, owner...; an owner is a row, or the name of a function with none
+//   owners     for each row, how many rows further on the one is that it stands under, or the name of a
+//              function that has no row
+//   reasons    see reasons.js
 async function unpack(packed) {
 	const characters = atob(packed);
 	const bytes = new Uint8Array(characters.length).map((_, i) => characters.charCodeAt(i));
@@ -35,16 +42,27 @@ Object.assign(data, await unpack(data.packed));
 const isDiff = data.builds.length > 1;
 const UNITS = { bytes: "B", instrs: "instrs", stack: "stack B" };
 
-const figures = data.figures.map(([name, ...sides]) => ({ name, old: sides[0], now: sides.at(-1) }));
+const names = [];
+data.nameEnds.forEach((end, row) => {
+	const start = data.nameStarts[row];
+	const previous = names[row - 1] ?? "";
+	names.push(previous.slice(0, start < 0 ? previous.length + 1 + start : start) + end);
+});
+
+const figures = data.figures.map(([name, now, changes]) =>
+	({ name, now, old: changes ? now.map((value, row) => (value === null ? null : value - changes[row])) : now }));
 // What the treemap measures: bytes, unless the input has none.
 const measure = figures.find((figure) => figure.now.some((value) => value !== null)) ?? figures[0];
 
-const owners = new Map();
-for (let i = 0; i < data.parts.length; i += 2) {
-	const owner = data.parts[i + 1];
-	owners.set(data.parts[i], owner);
-	if (typeof owner === "number") owners.set(owner, owner);
-}
+// For each row of a family, the row or the name that heads it. A family is a function with its parts,
+// or any symbol with the strings and tables that it alone needs.
+const heads = new Array(names.length);
+data.owners.forEach((owner, row) => {
+	if (owner === 0) return;
+	const next = typeof owner === "number" ? data.owners[row + owner] : owner;
+	heads[row] = typeof next === "string" ? next : row + owner;
+	if (typeof heads[row] === "number") heads[heads[row]] = heads[row];
+});
 
 const oldNames = new Map();
 for (let i = 0; i < data.oldNames.length; i += 2) oldNames.set(data.oldNames[i], data.oldNames[i + 1]);
@@ -67,7 +85,8 @@ class Branch {
 		this.children = row < 0 ? [] : null;
 		this.byKey = null;
 		this.separator = undefined; // for a step of a path
-		this.isFunction = this.isFolded = false;
+		this.isFamily = this.isFolded = false;
+		this.head = row; // the row that it is about, or -1
 		this.skipped = 0; // for "N smaller": how many larger ones are left out
 	}
 
@@ -100,7 +119,7 @@ class Branch {
 			only.name = this.name + this.separator + only.name;
 			return only;
 		}
-		if (only && !other && (this.isFunction || only.name === this.name)) return only;
+		if (only && !other && (this.isFamily || only.name === this.name)) return only;
 		return this.addUp();
 	}
 
@@ -112,15 +131,40 @@ class Branch {
 
 	// A group like this one, of other children.
 	with(children) {
-		const group = new Branch(this.name);
-		return Object.assign(group, { children, isFunction: this.isFunction }).addUp();
+		const group = new Branch(this.name, -1, this.label);
+		return Object.assign(group, { children, isFamily: this.isFamily, head: this.head }).addUp();
 	}
 
-	// The same tree with only the rows that pass a test, or null if none does.
+	// The same tree with only the rows that pass a test, or null if none does. It shares the branches that
+	// lose nothing.
 	keeping(passes) {
 		if (!this.children) return passes(this) ? this : null;
-		const kept = this.children.map((child) => child.keeping(passes)).filter(Boolean);
-		return kept.length ? this.with(kept) : null;
+		const kept = [];
+		let isWhole = true;
+		for (const child of this.children) {
+			const left = child.keeping(passes);
+			if (left) kept.push(left);
+			isWhole &&= left === child;
+		}
+		return !kept.length ? null : isWhole ? this : this.with(kept);
+	}
+
+	// The instructions or the stack on one side, as the command line has them for a group: the sum or
+	// the most of its functions. null if that is unknown, and undefined if there is no function.
+	codeFigure(figure, side) {
+		if (!this.children) {
+			if (!"fm".includes(data.kinds[this.row])) return undefined;
+			if (!this.isPiece) return figure[side][this.row];
+			// A function that moved lies wholly in one group on each side.
+			return !this[side] ? 0 : this[side] === measure[side][this.row] ? figure[side][this.row] : null;
+		}
+		let total;
+		for (const child of this.children) {
+			const value = child.codeFigure(figure, side);
+			if (value === null) return null;
+			if (value !== undefined) total = figure.name === "stack" ? Math.max(total ?? 0, value) : (total ?? 0) + value;
+		}
+		return total;
 	}
 
 	// The children that have some of an area, largest first.
@@ -149,7 +193,7 @@ function groupFor(root, label, separator) {
 	return group;
 }
 
-// Group, then source function, then its parts. By "function" there is no group above those.
+// Group, then family, then its rows. By "function" there is no group above those.
 function buildTree(word) {
 	const root = new Branch("All");
 	const groups = new Map([["", root]]);
@@ -159,17 +203,19 @@ function buildTree(word) {
 	function place(row, label, piece) {
 		let group = groups.get(label);
 		if (!group) groups.set(label, (group = groupFor(root, label, SEPARATORS[word])));
-		const owner = owners.get(row);
-		if (owner !== undefined) {
-			const isRow = typeof owner === "number";
-			group = group.group(isRow ? owner : `function ${owner}`, isRow ? data.names[owner] : owner);
-			group.isFunction = true;
+		const head = heads[row];
+		if (head !== undefined) {
+			const isRow = typeof head === "number";
+			group = group.group(isRow ? head : `function ${head}`, isRow ? names[head] : head);
+			group.isFamily = true;
+			group.label = label;
+			if (isRow) group.head = head;
 		}
-		group.children.push(new Branch(data.names[row] ?? "[unnamed bytes]", row, label, piece));
+		group.children.push(new Branch(names[row] ?? "[unnamed bytes]", row, label, piece));
 	}
 
 	const [, labels] = data.groupings.find((grouping) => grouping[0] === word) ?? [];
-	(labels ?? data.names).forEach((_, row) => {
+	(labels ?? names).forEach((_, row) => {
 		if (!labels) place(row, "");
 		else if (!Array.isArray(labels[row])) place(row, spelt(labels[row]));
 		else for (const [label, ...piece] of labels[row]) place(row, spelt(label), piece);
@@ -178,18 +224,19 @@ function buildTree(word) {
 	return root.addUp();
 }
 
-// A test for the rows that have a fate, if one is given, and every word of the query in their
+// A test for the rows that have a fate and a cause, if those are given, and every word of the query in their
 // name, their old name or their label.
-function rowTest(query, fate) {
+function rowTest(query, fate, cause) {
 	const patterns = query.split(/\s+/).filter(Boolean)
 		.map((text) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-	return ({ name, label, row }) => (!fate || fateOf(row) === fate) &&
+	return ({ name, label, row }) => (!fate || fateOf(row) === fate) && (!cause || cause.rows.has(row)) &&
 		patterns.every((pattern) => pattern.test(name) || pattern.test(label) || pattern.test(oldNames.get(row) ?? ""));
 }
 
 const numberFormat = new Intl.NumberFormat("en-US");
 const plain = (value) => numberFormat.format(value);
 const signed = (value) => (value > 0 ? "+" : value < 0 ? "\u2212" : "") + plain(Math.abs(value));
+const counted = (count, noun) => `${plain(count)} ${noun}${count === 1 ? "" : "s"}`;
 const toneOf = (change) => (change > 0 ? "grew" : change < 0 ? "shrank" : "quiet");
 
 function changeText(old, now) {
@@ -213,4 +260,12 @@ function element(tag, className, ...children) {
 	made.append(...children);
 	return made;
 }
+
+function button(className, onClick, ...children) {
+	const made = element("button", className, ...children);
+	made.addEventListener("click", onClick);
+	return made;
+}
+
+const byId = (id) => document.getElementById(id);
 

@@ -10,15 +10,13 @@ struct cutting {
 	enum metric metric;
 	struct pieces *pieces;
 	struct table *piece_at;	    // by row and group; both sides share it
-	uint32_t *row_of_item;	    // for the items of the page's view
-	uint32_t *group_of_item;    // for those of the grouped view
+	uint32_t *group_of_item;    // for the items of the grouped view
 	struct table item_of_label; // likewise, where rows are cut into slices
 	struct text label;
 };
 
 static void cutting_free(struct cutting *cutting)
 {
-	free(cutting->row_of_item);
 	free(cutting->group_of_item);
 	table_free(&cutting->item_of_label);
 	text_free(&cutting->label);
@@ -28,21 +26,6 @@ void pieces_free(struct pieces *pieces)
 {
 	diff_free(&pieces->grouped);
 	free(pieces->list.items);
-}
-
-// For each item of a view, the index of its pair, or NO_INDEX. NULL if memory ran out.
-static uint32_t *index_pairs(const struct view *view, enum side side, const struct pair *pairs,
-			     size_t count)
-{
-	uint32_t *pair_of_item = new_array(view->count, sizeof(*pair_of_item));
-	if (!pair_of_item)
-		return NULL;
-	for (size_t i = 0; i < view->count; i++)
-		pair_of_item[i] = NO_INDEX;
-	for (uint32_t i = 0; i < count; i++)
-		if (pairs[i].items[side])
-			pair_of_item[pairs[i].items[side] - view->items] = i;
-	return pair_of_item;
 }
 
 static struct osd_error *index_labels(struct cutting *cutting, const struct view *groups)
@@ -93,15 +76,11 @@ static struct osd_error *add_slices(struct cutting *cutting, uint32_t page_row,
 }
 
 // As in struct piece, or NO_INDEX for a row that the page leaves out.
-static uint32_t page_row_of(const struct page *page, const struct cutting *cutting,
-			    const struct row *row)
+static uint32_t page_row_of(const struct page *page, enum side side, const struct row *row)
 {
-	uint32_t count = (uint32_t)page->diff->pairs.count;
-	uint32_t item = item_holding(page->diff->views[cutting->side], row);
-	if (item == NO_INDEX)
-		return page->is_narrowed ? NO_INDEX : count;
-	uint32_t unfolded = cutting->row_of_item[item];
-	return unfolded == NO_INDEX ? NO_INDEX : MIN(unfolded, count - 1);
+	if (item_holding(page->diff.views[side], row) == NO_INDEX && !page->is_narrowed)
+		return (uint32_t)page->diff.pairs.count;
+	return page->row_of[side][row - page->diff.builds[side]->rows.items];
 }
 
 static struct osd_error *cut_side(const struct page *page, struct cutting *cutting)
@@ -109,18 +88,14 @@ static struct osd_error *cut_side(const struct page *page, struct cutting *cutti
 	enum side side = cutting->side;
 	const struct diff *grouped = &cutting->pieces->grouped;
 	const struct build *build = grouped->builds[side];
-	const struct view *symbols = page->diff->views[side];
 	const struct view *groups = grouped->views[side];
-	TRY_ALLOC(cutting->row_of_item =
-			  index_pairs(symbols, side, page->unfolded, page->unfolded_count));
-	TRY_ALLOC(cutting->group_of_item =
-			  index_pairs(groups, side, grouped->pairs.items, grouped->pairs.count));
+	TRY(index_pairs_by_item(grouped, side, &cutting->group_of_item));
 	bool has_slices = goes_by_slices(build, grouped->options.by);
 	if (has_slices)
 		TRY(index_labels(cutting, groups));
 
 	FOR_EACH (row, &build->rows) {
-		uint32_t page_row = page_row_of(page, cutting, row);
+		uint32_t page_row = page_row_of(page, side, row);
 		if (page_row == NO_INDEX)
 			continue;
 		TRY(has_slices ? add_slices(cutting, page_row, row)
@@ -137,7 +112,7 @@ static int compare_pieces(const void *first, const void *second)
 
 struct osd_error *find_pieces(const struct page *page, enum grouping by, struct pieces *pieces)
 {
-	const struct diff *diff = page->diff;
+	const struct diff *diff = &page->diff;
 	struct diff_options options = diff->options;
 	options.by = by;
 	const struct attribution *old = diff->builds[OLD]->path ? diff->views[OLD]->source : NULL;

@@ -72,10 +72,14 @@ function sizeText(branch, area) {
 // A tile leaves out what the tiles around it have said: the scope, or for a part, its function.
 function shortName(branch, parent) {
 	const { name } = branch;
-	if (parent.isFunction && name !== parent.name && name.startsWith(parent.name)) return name.slice(parent.name.length);
-	const scope = `${(branch.isFunction ? branch.children[0] : branch).label}::`;
+	if (parent.isFamily && name !== parent.name && name.startsWith(parent.name)) return name.slice(parent.name.length);
+	const scope = `${branch.label}::`;
 	return name.startsWith(scope) ? name.slice(scope.length) : name.replace(/^\[section (.*)\]$/, "[$1]");
 }
+
+// A function that is nearly all of its family would only say its name twice.
+const isWorthDividing = (branch, area) => branch.children && !branch.isFolded &&
+	!(branch.isFamily && branch.children.some((child) => child.row === branch.head && child[area] > 0.7 * branch[area]));
 
 class Treemap {
 	// onZoom(branches) goes in through those, outermost first, and onPoint(branch) asks for details.
@@ -143,7 +147,7 @@ class Treemap {
 			tile.setAttribute("aria-label", `${branch.name}, ${sizeText(branch, this.area)}`);
 		}
 		const size = width > 130 ? sizeText(branch, this.area) : roughly(branch[this.area]);
-		if (branch.children && !branch.isFolded && depth < DEEPEST && width > 90 && height > 3 * HEADING) {
+		if (isWorthDividing(branch, this.area) && depth < DEEPEST && width > 90 && height > 3 * HEADING) {
 			const inside = { x: 3, y: HEADING + 1, width: width - 5, height: height - HEADING - 3 };
 			tile.classList.add("open");
 			tile.append(element("span", "", name, width > 200 ? element("small", "", size) : ""),

@@ -2,14 +2,17 @@
 //
 //   by, area     the two menus
 //   search, only the search, and the fate that rows must have
+//   cause        the number of the cause that rows must have
+//   row          the name of the selected row
 //   in           the names of the groups that were zoomed into, outermost first
 //   skip         how many of the last group's largest children are left out, after "N smaller"
 //   sort, up     the title of the column that the table is sorted by, and whether it ascends
-const FIRST_VIEW = { by: data.opensBy, area: "now", search: "", only: "", skip: "", sort: "", up: "" };
+const FIRST_VIEW = { by: data.opensBy, area: "now", search: "", only: "", cause: "", row: "", skip: "", sort: "", up: "" };
 const CHOICES = {
 	by: [...data.groupings.map(([word]) => word), "function"],
 	area: ["now", "old", "moved"],
 	only: ["", "added", "removed", "renamed"],
+	cause: ["", ...causes.map((_, i) => String(i + 1))],
 };
 
 function readView() {
@@ -25,7 +28,8 @@ function addressOf(view) {
 	return `#${new URLSearchParams([...changed.map((key) => [key, view[key]]), ...view.in.map((name) => ["in", name])])}`;
 }
 
-const isNarrowed = (view) => view.search.trim() !== "" || view.only !== "";
+const causeOf = (view) => causes[view.cause - 1];
+const isNarrowed = (view) => view.search.trim() !== "" || view.only !== "" || view.cause !== "";
 
 const trees = new Map();
 
@@ -40,7 +44,7 @@ function trailOf(view) {
 		trail.push(child);
 	}
 	const whole = trail.pop();
-	const last = isNarrowed(view) ? whole.keeping(rowTest(view.search, view.only)) ?? whole.with([]) : whole;
+	const last = isNarrowed(view) ? whole.keeping(rowTest(view.search, view.only, causeOf(view))) ?? whole.with([]) : whole;
 	trail.push(last);
 	const sorted = view.skip > 0 && last.children ? last.largestBy(view.area) : [];
 	if (view.skip > 0 && view.skip < sorted.length) trail.push(smallerOnes(sorted, Number(view.skip)));
@@ -50,5 +54,5 @@ function trailOf(view) {
 // The part of a view that leads to the last of some branches, which start at the root.
 function zoomTo(branches) {
 	const named = branches.slice(1).filter((branch) => !branch.isFolded);
-	return { in: named.map((branch) => branch.name), skip: String(branches.at(-1).skipped || "") };
+	return { row: "", in: named.map((branch) => branch.name), skip: String(branches.at(-1).skipped || "") };
 }
