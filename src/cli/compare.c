@@ -4,6 +4,7 @@
 #include "cli/compare_process.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "compare/perf_stat.h"
 #include "read/read.h"
 #include "report/compare/compare_report.h"
@@ -131,14 +132,21 @@ static struct osd_error *load_sources(const struct options *options, struct sour
 	return NULL;
 }
 
-static void warn_of_gaps(const struct build *build)
+static void warn_of_gaps(const struct options *options, const struct attribution *source)
 {
+	const struct build *build = source->build;
 	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= METRIC_STACK; metric++) {
 		size_t missing;
-		if (build_metric(build, metric, &missing) != UNKNOWN && missing &&
-		    !build->gaps.reasons[GAP_SYMBOLS])
-			warn(build->path, "the total of %s leaves out %zu of the functions",
-			     metric == METRIC_STACK ? "stack" : "instructions", missing);
+		if (build_metric(build, metric, &missing) == UNKNOWN || !missing ||
+		    build->gaps.reasons[GAP_SYMBOLS])
+			continue;
+		AUTO(examples_free) struct examples examples = { 0 };
+		FOR_EACH (row, &build->rows)
+			if (metric_applies(row, metric) && row_metric(row, metric) == UNKNOWN)
+				add_example(&examples, source, row, naming_for(options).raw);
+		warn(build->path, "the total of %s leaves out %zu of the functions%s",
+		     metric == METRIC_STACK ? "stack" : "instructions", missing,
+		     examples_text(&examples));
 	}
 }
 
@@ -157,7 +165,7 @@ static struct osd_error *compare_builds(const struct options *options, const str
 		return NULL;
 	}
 	for (size_t i = 0; i < loaded->count; i++)
-		warn_of_gaps(&loaded->builds[i]);
+		warn_of_gaps(options, &loaded->attributions[i]);
 	return compare_totals(comparison, loaded->builds);
 }
 
@@ -201,6 +209,9 @@ static struct osd_error *run_compare(const struct options *options, const struct
 		TRY(compare_figures(&comparison, sources.figures));
 	}
 	progress_end();
+	AUTO(name_list_free) struct name_list names = { 0 };
+	if (subject == SUBJECT_BUILDS && lists_rows(options))
+		TRY(shorten_comparison(options, &comparison, &names));
 	return write_comparison(&comparison, report);
 }
 
@@ -209,8 +220,8 @@ const struct command compare_command = {
 	"FILE...",
 	1,
 	SIZE_MAX,
-	READING_OPTIONS | REPORT_OPTIONS | REGION_OPTIONS | ROW_OPTIONS | RENAME_OPTIONS |
-		MODEL_OPTIONS | BIT(OPTION_MCA),
+	READING_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | REGION_OPTIONS | ROW_OPTIONS |
+		RENAME_OPTIONS | MODEL_OPTIONS | BIT(OPTION_MCA),
 	TABLE_STYLES | BIT(STYLE_TABLE),
 	.run = run_compare,
 	.purpose = "many builds side by side",

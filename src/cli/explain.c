@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "report/explain/explain_report.h"
 
 static struct osd_error *run_explain(const struct options *options, const struct report *report,
@@ -32,6 +33,8 @@ static struct osd_error *run_explain(const struct options *options, const struct
 	if (!causes.count)
 		warn_of_no_match(options, "no cause");
 	progress_end();
+	AUTO(name_list_free) struct name_list names = { 0 };
+	TRY(shorten_causes(options, &causes, &names));
 	return write_explanation(&explained.ledger.study.diff, &causes,
 				 advice_on(&explained.ledger), report);
 }
@@ -41,8 +44,8 @@ const struct command explain_command = {
 	"OLD NEW",
 	2,
 	2,
-	READING_OPTIONS | RENAME_OPTIONS | REPORT_OPTIONS | BIT(OPTION_ROWS) | BIT(OPTION_ONLY) |
-		BIT(OPTION_OWNERS) | BIT(OPTION_MAP),
+	READING_OPTIONS | RENAME_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | BIT(OPTION_ROWS) |
+		BIT(OPTION_ONLY) | BIT(OPTION_OWNERS) | BIT(OPTION_MAP),
 	TABLE_STYLES,
 	.run = run_explain,
 	.yields_to_files = true,

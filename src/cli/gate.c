@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "gate/causes.h"
 #include "gate/culprits.h"
 #include "report/gate/gate_report.h"
@@ -93,6 +94,8 @@ static struct osd_error *run_gate(const struct options *options, const struct re
 	progress_end();
 	for (size_t i = 0; i < verdict.notes.count; i++)
 		warn(NULL, "%s", verdict.notes.items[i]);
+	AUTO(name_list_free) struct name_list names = { 0 };
+	TRY(shorten_verdict(options, &verdict, &names));
 	*status = verdict.result == RESULT_FAIL ? STATUS_OVER_BUDGET : STATUS_DONE;
 	return options->style == STYLE_JSON ? write_verdict_json(&verdict, report)
 					    : write_verdict_table(&verdict, report);
@@ -103,8 +106,8 @@ const struct command gate_command = {
 	"[OLD] NEW",
 	1,
 	2,
-	READING_OPTIONS | REPORT_OPTIONS | REGION_OPTIONS | ROW_OPTIONS | RENAME_OPTIONS |
-		BIT(OPTION_RULE) | BIT(OPTION_BUDGET) | BIT(OPTION_WAIVE),
+	READING_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | REGION_OPTIONS | ROW_OPTIONS |
+		RENAME_OPTIONS | BIT(OPTION_RULE) | BIT(OPTION_BUDGET) | BIT(OPTION_WAIVE),
 	TABLE_STYLES | BIT(STYLE_TABLE),
 	.run = run_gate,
 	.purpose = "is it within budget?",

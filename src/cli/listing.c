@@ -10,10 +10,6 @@ struct osd_error *check_listing_options(const struct options *options)
 		if (options->style == STYLE_HTML && has_option(options, not_in_pages[i]))
 			return failure(OSD_MALFORMED, option_name(not_in_pages[i]),
 				       "does not apply to an html report");
-	bool is_for_people = options->style == STYLE_HUMAN || options->style == STYLE_MARKDOWN;
-	if (options->has_short_names && !is_for_people)
-		return failure(OSD_MALFORMED, option_name(OPTION_NAMES),
-			       "names are always whole in %s", style_words[options->style]);
 	return NULL;
 }
 
@@ -79,9 +75,14 @@ struct osd_error *pair_listed_rows(const struct options *options, const struct a
 	return NULL;
 }
 
+// The brackets in other labels, as in "libc.a(printf.o)", hold no lists.
+bool lists_source_names(const struct options *options)
+{
+	return options->by <= BY_FUNCTION || options->by == BY_INLINED;
+}
+
 struct osd_error *apply_name_length(const struct options *options, struct diff *diff)
 {
-	// The brackets in other labels, as in "libc.a(printf.o)", hold no lists.
-	bool has_source_names = options->by <= BY_FUNCTION || options->by == BY_INLINED;
-	return options->has_short_names && has_source_names ? diff_shorten_names(diff) : NULL;
+	return options->has_short_names && lists_source_names(options) ? diff_shorten_names(diff)
+								       : NULL;
 }

@@ -20,6 +20,7 @@ objsizediff_SOURCES = \
 	src/cli/load.c src/cli/load.h \
 	src/cli/main.c \
 	src/cli/messages.c src/cli/messages.h \
+	src/cli/names.c src/cli/names.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/output.c src/cli/output.h \
 	src/cli/size.c \

@@ -49,6 +49,10 @@ static struct osd_error *check_usage(const struct command *command, const struct
 	if (!(command->styles & BIT(options->style_word)))
 		return failure(OSD_MALFORMED, "--report-style", "%s has no %s report",
 			       command->name, style_words[options->style_word]);
+	if (options->has_short_names && options->style != STYLE_HUMAN &&
+	    options->style != STYLE_MARKDOWN)
+		return failure(OSD_MALFORMED, option_name(OPTION_NAMES),
+			       "names are always whole in %s", style_words[options->style]);
 	size_t count = options->operands.count;
 	if (count < command->fewest_operands || count > command->most_operands)
 		return failure(OSD_MALFORMED, NULL,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "report/escape.h"
+#include "view/shown_name.h"
 
 static void show(const char *kind, const char *file, const char *detail)
 {
@@ -120,4 +121,27 @@ void hint(const char *advice)
 {
 	if (isatty(STDERR_FILENO))
 		fprintf(stderr, "objsizediff: hint: %s\n", advice);
+}
+
+void examples_free(struct examples *examples)
+{
+	text_free(&examples->text);
+}
+
+void add_example(struct examples *examples, const struct attribution *source, const struct row *row,
+		 bool is_raw)
+{
+	const size_t most = 3;
+	size_t before = examples->count++;
+	if (before >= most) {
+		text_add(&examples->text, before == most ? ", ..." : "");
+		return;
+	}
+	struct item item = item_of_row(source, row);
+	text_add(&examples->text, before ? ", " : ": ");
+	if (is_raw)
+		text_add(&examples->text, row->symbol);
+	else
+		add_shown_name(&item, 0, &examples->text);
+	warnings.failed |= examples->text.failed;
 }

@@ -1,6 +1,7 @@
 // All that goes to standard error.
 #pragma once
 
+#include "model/attribution.h"
 #include "report/report.h"
 
 void show_error(const struct osd_error *error);
@@ -16,3 +17,18 @@ const struct warnings *kept_warnings(void);
 // be a literal, until the next one or progress_end.
 void progress(const char *activity);
 void progress_end(void);
+
+// The first few of the functions that a warning is about. A zeroed one has none.
+struct examples {
+	struct text text;
+	size_t count;
+};
+
+void examples_free(struct examples *examples);
+void add_example(struct examples *examples, const struct attribution *source, const struct row *row,
+		 bool is_raw);
+// As in ": f, g, h, ...".
+static inline const char *examples_text(struct examples *examples)
+{
+	return text_string(&examples->text);
+}

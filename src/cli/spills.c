@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/gpu_inputs.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "report/spills/spills_report.h"
 
 // A table for people goes on past this many only with functions that spill.
@@ -31,23 +32,28 @@ static struct osd_error *check_for_gpu_code(const struct loaded *inputs)
 	return NULL;
 }
 
-static void warn_of_other_builds(const struct gpu_join *join)
+static void warn_of_other_builds(const struct options *options, const struct joined_inputs *joined)
 {
+	const struct gpu_join *join = &joined->join;
 	const struct build *build = &join->build;
-	size_t contradicted = 0, found = 0, in_code = 0;
+	AUTO(examples_free) struct examples contradicted = { 0 };
+	size_t found = 0, in_code = 0;
 	for (size_t i = 0; i < build->rows.count; i++) {
 		const struct row *row = &build->rows.items[i];
-		contradicted += join->links[i].is_contradicted;
+		if (join->links[i].is_contradicted)
+			add_example(&contradicted, joined->view.source, row,
+				    naming_for(options).raw);
 		found += join->links[i].is_in_code;
 		in_code += row->gpu && !is_subject(join, row);
 	}
 	if (in_code && !found)
 		warn(NULL, "the inputs have no function in common; are they from one build?");
-	if (contradicted)
+	if (contradicted.count)
 		warn(NULL,
 		     "the log and the machine code differ on %zu function%s, so are from different "
-		     "builds; the lines that spill are left out there",
-		     contradicted, contradicted == 1 ? "" : "s");
+		     "builds; the lines that spill are left out there%s",
+		     contradicted.count, contradicted.count == 1 ? "" : "s",
+		     examples_text(&contradicted));
 }
 
 static struct ranking_options ranking_for(const struct options *options)
@@ -85,13 +91,15 @@ static struct osd_error *run_spills(const struct options *options, const struct 
 	show_warnings(&inputs);
 	AUTO(joined_inputs_free) struct joined_inputs joined = { 0 };
 	TRY(join_inputs(inputs.attributions, inputs.count, options->threads, &joined));
-	warn_of_other_builds(&joined.join);
+	warn_of_other_builds(options, &joined);
 
 	AUTO(spill_ranking_free) struct spill_ranking ranking = { 0 };
 	struct ranking_options ranking_options = ranking_for(options);
 	TRY(rank_spills(&joined.view, &joined.join, &ranking_options, &ranking));
 	if (!ranking.entries.count)
 		warn_of_no_match(options, "no GPU function");
+	AUTO(name_list_free) struct name_list names = { 0 };
+	TRY(shorten_items(options, &joined.view, LONGEST_IN_TABLE, &names));
 	if (by != BY_SYMBOL) {
 		AUTO(spill_totals_free) struct spill_totals totals = { 0 };
 		TRY(total_spills(&ranking, by, &ranking_options, &totals));
@@ -109,7 +117,7 @@ const struct command spills_command = {
 	1,
 	SIZE_MAX,
 	BIT(OPTION_THREADS) | BIT(OPTION_DEVICE) | BIT(OPTION_ARCH) | BIT(OPTION_BY) |
-		BIT(OPTION_ROWS) | BIT(OPTION_ONLY) | REPORT_OPTIONS,
+		BIT(OPTION_ROWS) | BIT(OPTION_ONLY) | BIT(OPTION_NAMES) | REPORT_OPTIONS,
 	TABLE_STYLES | BIT(STYLE_TABLE),
 	.run = run_spills,
 	.purpose = "GPU stack, registers and spills, by source",

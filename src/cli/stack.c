@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "report/stack/stack_report.h"
 
 // Of the functions and of the gaps in a report for people.
@@ -66,6 +67,9 @@ static struct osd_error *run_stack(const struct options *options, const struct r
 		warn_of_no_match(options, "no function");
 	FOR_EACH (doubt, &review.stacks[NEW].doubts)
 		warn(NULL, "%s", *doubt);
+	AUTO(name_list_free) struct name_list names = { 0 };
+	for (enum side side = OLD; side < SIDES; side++)
+		TRY(shorten_items(options, &review.stacks[side].view, LONGEST_IN_SENTENCE, &names));
 	return write_review(&review, MAX(reviewing.most_rows, (size_t)USUAL_LENGTH), report);
 }
 
@@ -74,8 +78,8 @@ const struct command stack_command = {
 	"[OLD] NEW",
 	1,
 	2,
-	READING_OPTIONS | REPORT_OPTIONS | BIT(OPTION_ROWS) | BIT(OPTION_ONLY) | BIT(OPTION_RULE) |
-		BIT(OPTION_BUDGET) | BIT(OPTION_RENAME) | BIT(OPTION_NO_RENAMES),
+	READING_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | BIT(OPTION_ROWS) | BIT(OPTION_ONLY) |
+		BIT(OPTION_RULE) | BIT(OPTION_BUDGET) | BIT(OPTION_RENAME) | BIT(OPTION_NO_RENAMES),
 	TABLE_STYLES,
 	.run = run_stack,
 	.yields_to_files = true,

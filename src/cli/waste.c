@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/names.h"
 #include "report/waste/waste_report.h"
 
 // The lines of each table for people, so that both fit a screen.
@@ -60,6 +61,8 @@ static struct osd_error *run_waste(const struct options *options, const struct r
 		findings += list->findings.count;
 	if (!findings)
 		warn_of_no_match(options, "no waste");
+	AUTO(name_list_free) struct name_list names = { 0 };
+	TRY(shorten_items(options, &waste.view, LONGEST_IN_TABLE, &names));
 	if (options->style == STYLE_HUMAN || options->style == STYLE_MARKDOWN)
 		return write_waste_table(
 			&waste, has_option(options, OPTION_ROWS) ? options->rows : DEFAULT_LENGTH,
@@ -74,7 +77,7 @@ const struct command waste_command = {
 	"FILE",
 	1,
 	1,
-	READING_OPTIONS | REPORT_OPTIONS | ROW_OPTIONS | REGION_OPTIONS,
+	READING_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | ROW_OPTIONS | REGION_OPTIONS,
 	TABLE_STYLES | BIT(STYLE_TABLE),
 	run_waste,
 	.yields_to_files = true,

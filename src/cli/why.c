@@ -13,8 +13,9 @@ enum {
 static struct why_layout choose_layout(const struct options *options, size_t matches)
 {
 	if (has_option(options, OPTION_ROWS) || options->style == STYLE_JSON)
-		return (struct why_layout){ MIN(matches, options->rows), options->rows };
-	return (struct why_layout){ 1, USUAL_ITEMS };
+		return (struct why_layout){ MIN(matches, options->rows),
+					    .most_items = options->rows };
+	return (struct why_layout){ 1, .most_items = USUAL_ITEMS };
 }
 
 static struct osd_error *run_why(const struct options *options, const struct report *report,
@@ -38,6 +39,7 @@ static struct osd_error *run_why(const struct options *options, const struct rep
 			 &loaded.attributions[loaded.count - 1], diffing_for(options), &survey));
 	TRY(survey_match(&survey, options->operands.items[0]));
 	struct why_layout layout = choose_layout(options, survey.matches.count);
+	layout.has_short_names = options->has_short_names;
 	TRY(survey_wish(&survey, layout.portraits));
 	const struct build *with_parts[SIDES];
 	TRY(load_parts(paths, loading, &survey.study, &parts, with_parts));
@@ -52,8 +54,8 @@ const struct command why_command = {
 	"NAME [OLD] NEW",
 	2,
 	3,
-	READING_OPTIONS | RENAME_OPTIONS | REPORT_OPTIONS | BIT(OPTION_ROWS) | BIT(OPTION_OWNERS) |
-		BIT(OPTION_MAP),
+	READING_OPTIONS | RENAME_OPTIONS | REPORT_OPTIONS | BIT(OPTION_NAMES) | BIT(OPTION_ROWS) |
+		BIT(OPTION_OWNERS) | BIT(OPTION_MAP),
 	BIT(STYLE_HUMAN) | BIT(STYLE_JSON) | BIT(STYLE_MARKDOWN),
 	.run = run_why,
 	.yields_to_files = true,

@@ -46,7 +46,7 @@ struct cause {
 	const char *old_name; // if it is renamed
 	int64_t change;
 	struct source_place source;
-	const struct effect *rows; // largest first
+	struct effect *rows; // largest first
 	size_t row_count;
 	size_t symbol_count; // among those rows: how many have a symbol or are an import
 	// What it newly uses or no longer uses, largest first. For a shared addition: the older row

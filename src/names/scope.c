@@ -150,33 +150,6 @@ struct span outermost_scope(struct span demangled)
 	return (struct span){ name.start, is_scope ? length : 0 };
 }
 
-bool add_template_name(struct span demangled, struct text *out)
-{
-	struct span name = qualified_name(demangled);
-	size_t start = out->length, copied = 0;
-	bool is_instance = false;
-	int depth = 0; // inside a list of arguments
-	for (size_t at = 0; at < name.length; at++) {
-		size_t skipped = operator_length(name, at);
-		if (skipped) {
-			at += skipped - 1;
-		} else if (depth) {
-			depth += nesting_step(name, at);
-			copied = at; // copying goes on from the bracket that closes the list
-		} else if (name.start[at] == '<' && at) {
-			// At the very start, the bracket is that of a Rust impl.
-			text_add_bytes(out, name.start + copied, at + 1 - copied);
-			copied = at + 1;
-			depth = 1;
-			is_instance = true;
-		}
-	}
-	text_add_span(out, span_after(name, copied));
-	if (!is_instance)
-		out->length = start;
-	return is_instance;
-}
-
 // Where the bracket that opens here is closed, or the name's length if it never is.
 static size_t closing_bracket(struct span name, size_t at)
 {
@@ -191,6 +164,28 @@ static size_t closing_bracket(struct span name, size_t at)
 			break;
 	}
 	return at;
+}
+
+bool add_template_name(struct span demangled, struct text *out)
+{
+	struct span name = qualified_name(demangled);
+	size_t start = out->length, copied = 0;
+	bool is_instance = false;
+	for (size_t at = 0; at < name.length; at++) {
+		size_t skipped = operator_length(name, at);
+		if (skipped) {
+			at += skipped - 1;
+		} else if (name.start[at] == '<' && at) {
+			// At the very start, the bracket is that of a Rust impl.
+			text_add_bytes(out, name.start + copied, at + 1 - copied);
+			copied = at = closing_bracket(name, at); // copying goes on from there
+			is_instance = true;
+		}
+	}
+	text_add_span(out, span_after(name, copied));
+	if (!is_instance)
+		out->length = start;
+	return is_instance;
 }
 
 void add_folded_name(struct span name, size_t longest_list, struct text *out)

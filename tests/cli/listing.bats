@@ -106,4 +106,61 @@ long_and_deep() {
 	as odd.s -o four.o
 	contains "$(osd two.o two.o 2>&1)" $'2 functions have no stack size, and are left out of that total: a, b\n'
 	contains "$(osd four.o four.o 2>&1)" '4 functions have no stack size, and are left out of that total: a, b, c, ...'
+	compile known.o 'int known(void) { return 1; }'
+	ld -r known.o four.o -o five.o
+	contains "$(osd compare five.o known.o 2>&1)" 'the total of stack leaves out 4 of the functions: a, b, c, ...'
+}
+
+# overloads OBJECT [LINKAGE]: two overloads that are twins, whose names are alike once they are folded, and their caller.
+overloads() {
+	compile empty.o ''
+	g++ -O1 -xc++ -c - -o "$1" "-DLINKAGE=${2:-}" <<-'END'
+		template <class> struct a_box_with_a_long_name;
+		template <class T> using box = a_box_with_a_long_name<a_box_with_a_long_name<T>>;
+		__attribute__((noipa)) LINKAGE int nested(box<int> *p) { return p != nullptr; }
+		__attribute__((noipa)) LINKAGE int nested(box<char> *p) { return p != nullptr; }
+		int outer(unsigned long, unsigned) { return nested((box<int> *)0) + nested((box<char> *)0); }
+	END
+}
+
+@test "every command has short names, which still differ" {
+	overloads a.o
+	overloads kept.o static
+	local line words text
+	for line in 'explain empty.o a.o' 'why outer kept.o' 'stack a.o' 'waste a.o' 'compare -n 0 empty.o a.o'; do
+		read -ra words <<<"$line"
+		text=$(osd "${words[@]}" --names=short)
+		contains "$text" 'nested(...) #1'
+		contains "$text" 'nested(...) #2'
+		lacks "$text" 'unsigned long'
+	done
+	run -1 osd gate --names=short --rule 'symbol nested(a_box* bytes <= 1' a.o
+	contains "$output" 'nested(...) #2'
+	refused 'names are always whole in json' explain --names=short --report-style=json empty.o a.o
+}
+
+@test "tables give up the width of their names to fit a terminal" {
+	overloads a.o
+	local line words widest
+	for line in '--report-style=table empty.o a.o' 'size -n 0 a.o' 'compare -n 0 empty.o a.o' \
+		'gate --rule=bytes<=1 --waive=yes a.o'; do
+		read -ra words <<<"$line"
+		widest=$(python3 - "$OBJSIZEDIFF" "${words[@]}" <<-'END'
+			import fcntl, os, pty, struct, subprocess, sys, termios
+			reader, terminal = pty.openpty()
+			fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+			program = subprocess.Popen(sys.argv[1:] + ["--color=never"], stdout=terminal)
+			os.close(terminal)
+			text = b""
+			try:
+			    while True:
+			        text += os.read(reader, 4096)
+			except OSError:
+			    pass
+			assert program.wait() == 0
+			print(max(len(line) for line in text.decode().splitlines()))
+		END
+		)
+		same "$line: $widest" "$line: 80"
+	done
 }

@@ -5,8 +5,9 @@
 #include "report/report.h"
 
 struct why_layout {
-	size_t portraits;  // of the first matches
-	size_t most_items; // in each list
+	size_t portraits;     // of the first matches
+	size_t most_items;    // in each list
+	bool has_short_names; // in text; they then differ within each portrait
 };
 
 // Draws each portrait as it goes, since all together can be far larger than the builds.

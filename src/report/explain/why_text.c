@@ -1,3 +1,4 @@
+#include "diff/short_names.h"
 #include "report/escape.h"
 #include "report/explain/why_report.h"
 #include "report/explain/words.h"
@@ -13,7 +14,7 @@ struct writer {
 	const struct survey *survey;
 	size_t most_items;
 	enum style style;
-	bool has_two;
+	bool has_two, has_short_names;
 	struct text out;
 };
 
@@ -248,11 +249,29 @@ static void say_inside(struct writer *writer, const struct portrait *portrait, e
 	say_tallies(writer, &portrait->lines, side, false);
 }
 
+static struct osd_error *shorten_portrait(struct portrait *portrait, struct name_list *names)
+{
+	struct tallies *lists[] = { &portrait->users, &portrait->uses, &portrait->holds,
+				    &portrait->inside };
+	list_name(names, &portrait->name);
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		FOR_EACH (tally, lists[i])
+			list_name(names, &tally->name);
+	for (enum side side = OLD; side < SIDES; side++)
+		FOR_EACH_OF (step, portrait->paths[side], portrait->path_lengths[side])
+			list_name(names, &step->name);
+	return shorten_names(names);
+}
+
 static struct osd_error *say_portrait(struct writer *writer, struct survey *survey, uint32_t pair)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct portrait portrait;
 	TRY(draw_portrait(survey, pair, &arena, &portrait));
+	AUTO(name_list_free)
+	struct name_list names = { .longest_telling_name = LONGEST_IN_SENTENCE };
+	if (writer->has_short_names)
+		TRY(shorten_portrait(&portrait, &names));
 	enum side side = pair_side(portrait.pair);
 	say_title(writer, &portrait);
 	if (survey->study.sides[side].has_edges) {
@@ -288,7 +307,8 @@ struct osd_error *write_why_text(struct survey *survey, struct why_layout layout
 {
 	AUTO(writer_free)
 	struct writer writer = { survey, layout.most_items, report->style,
-				 .has_two = has_two_builds(survey) };
+				 .has_two = has_two_builds(survey),
+				 .has_short_names = layout.has_short_names };
 	for (size_t i = 0; i < layout.portraits; i++) {
 		say(&writer, i ? "\n" : "");
 		TRY(say_portrait(&writer, survey, survey->matches.items[i]));

@@ -2,12 +2,9 @@
 
 #include <inttypes.h>
 
+#include "diff/short_names.h"
 #include "names/scope.h"
 #include "report/escape.h"
-
-enum {
-	LONGEST_NAME_IN_SENTENCE = 56
-};
 
 static void add_grouped(struct text *out, const char *sign, uint64_t number, int width)
 {
@@ -28,27 +25,14 @@ void add_change(struct text *out, int64_t change, int width)
 	add_grouped(out, change > 0 ? "+" : change < 0 ? "-" : "", (uint64_t)llabs(change), width);
 }
 
-// A string's name starts with a quote, and a label's with a bracket.
+// Words such as "vtable for" stay, and a return type goes. A string's name has a quote.
 static void add_without_arguments(struct text *out, struct span name)
 {
 	struct span qualified = qualified_name(name);
-	if (memchr(name.start, '"', name.length) || !qualified.length) {
-		text_add_span(out, name);
-		return;
-	}
-	bool has_parameters = span_end(qualified) < span_end(name) && *span_end(qualified) == '(';
-	// Words such as "vtable for" stay, and a return type goes.
-	if (!has_parameters)
-		text_add_span(out, span_between(name.start, qualified.start));
-	if (!add_template_name(qualified, out))
-		text_add_span(out, qualified);
-	struct span rest = span_between(span_end(qualified), span_end(name));
-	if (has_parameters) {
-		const char *close = memrchr(rest.start, ')', rest.length);
-		text_add(out, "(...)");
-		rest = span_between(close ? close + 1 : span_end(rest), span_end(rest));
-	}
-	text_add_span(out, rest);
+	bool has_parameters = qualified.length && span_end(qualified) < span_end(name) &&
+			      *span_end(qualified) == '(' && !memchr(name.start, '"', name.length);
+	add_folded_name(has_parameters ? span_between(qualified.start, span_end(name)) : name, 0,
+			out);
 }
 
 void add_brief_name(struct text *out, const char *name, enum style style)
@@ -58,10 +42,10 @@ void add_brief_name(struct text *out, const char *name, enum style style)
 		return;
 	}
 	AUTO(text_free) struct text bare = { 0 }, printable = { 0 }, shortened = { 0 };
-	if (text_width(span_of(name)) > LONGEST_NAME_IN_SENTENCE)
+	if (text_width(span_of(name)) > LONGEST_IN_SENTENCE)
 		add_without_arguments(&bare, span_of(name));
 	add_printable(&printable, bare.length ? text_string(&bare) : name);
-	add_shortened(&shortened, text_span(&printable), LONGEST_NAME_IN_SENTENCE);
+	add_shortened(&shortened, text_span(&printable), LONGEST_IN_SENTENCE);
 	(style == STYLE_MARKDOWN ? add_markdown : text_add_span)(out, text_span(&shortened));
 	out->failed |= bare.failed || printable.failed || shortened.failed;
 }
