@@ -204,7 +204,7 @@ void add_folded_name(struct span name, size_t longest_list, struct text *out)
 		at = closing_bracket(name, at);
 		if (at < name.length && at > first + longest_list) {
 			text_add_bytes(out, name.start + copied, first - copied);
-			text_add(out, "...");
+			text_add(out, longest_list || name.start[first - 1] == '(' ? "..." : "");
 			copied = at;
 		}
 	}

@@ -14,5 +14,6 @@ struct span outermost_scope(struct span demangled);
 // False, with nothing appended, if the name is no instance.
 bool add_template_name(struct span demangled, struct text *out);
 // Appends the name with "..." in place of each list of template arguments or parameters that has
-// more than longest_list characters, as in "std::map<...>::at(int)".
+// more than longest_list characters, as in "std::map<...>::at(int)". With 0, no instance is
+// meant any more, and it is written as its template is: "std::map<>::at(...)".
 void add_folded_name(struct span demangled, size_t longest_list, struct text *out);
