@@ -36,11 +36,16 @@ static bool is_unlimited(__rlimit_resource_t resource)
 static void ask_for_huge_pages(void)
 {
 	mallopt(M_TOP_PAD, HUGE_STRETCH);
-	char *block = malloc(HUGE_PAGE);
+	char *block = malloc(2 * (size_t)USUAL_TOP_PAD); // more than the heap has to spare
 	uintptr_t room = (uintptr_t)sbrk(0) - (uintptr_t)block;
 	if (block && room >= HUGE_STRETCH && room - HUGE_STRETCH <= LARGEST_HEAP_BLOCK) {
-		size_t to_boundary = (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE) % HUGE_PAGE;
+		size_t to_boundary = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
 		madvise(block + to_boundary, HUGE_STRETCH - HUGE_PAGE, MADV_HUGEPAGE);
+		// The block stays, untouched, to keep later ones out of the small pages before
+		// that.
+		static void *volatile filler;
+		filler = realloc(block, to_boundary);
+		block = filler ? NULL : block;
 	}
 	free(block);
 	mallopt(M_TOP_PAD, USUAL_TOP_PAD);

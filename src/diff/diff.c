@@ -15,37 +15,6 @@ void diff_free(struct diff *diff)
 	arena_free(&diff->arena);
 }
 
-// The common case, which needs no look at each metric.
-static bool are_equal_host_rows(const struct item *old, const struct item *new)
-{
-	if (old->group || new->group || old->row->gpu)
-		return false;
-	return old->row->bytes == new->row->bytes && old->row->size_class == new->row->size_class &&
-	       old->row->instructions == new->row->instructions &&
-	       old->row->stack == new->row->stack;
-}
-
-bool pair_changed(const struct pair *pair)
-{
-	if (!pair->items[OLD] || !pair->items[NEW])
-		return true;
-	if (are_equal_host_rows(pair->items[OLD], pair->items[NEW]))
-		return false;
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		if (change_delta(pair_change(pair, metric)))
-			return true;
-	return false;
-}
-
-bool pair_moved(const struct pair *pair)
-{
-	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
-	if (!old || !new || !item_symbol(old) || !item_symbol(new))
-		return false;
-	bool has_bytes = old->row->bytes != UNKNOWN && new->row->bytes != UNKNOWN;
-	return has_bytes && old->row->size_class != new->row->size_class;
-}
-
 // Where one side has no bytes, as with remarks, only functions can be compared.
 static bool takes_part(const struct diff *diff, const struct pair *pair)
 {
@@ -87,8 +56,7 @@ static struct osd_error *list_pairs(struct diff *diff)
 	const struct view *old = diff->views[OLD], *new = diff->views[NEW];
 	AUTO_FREE uint32_t *old_partners = new_array(old->count, sizeof(uint32_t));
 	AUTO_FREE uint32_t *new_partners = new_array(new->count, sizeof(uint32_t));
-	TRY_ALLOC(old_partners && new_partners &&
-		  VECTOR_RESERVE(&diff->pairs, old->count + new->count));
+	TRY_ALLOC(old_partners && new_partners);
 	struct matching matching = { { old, new }, { old_partners, new_partners } };
 	AUTO(renames_free)
 	struct renames renames = { .views = { diff->views[OLD], diff->views[NEW] },
@@ -96,6 +64,11 @@ static struct osd_error *list_pairs(struct diff *diff)
 				   .threads = diff->options.naming.threads,
 				   .arena = &diff->arena };
 	TRY(match_items(&matching, &renames, diff->options.strict, diff->options.naming.threads));
+	// Only now, so that the pairs can have the memory that matching has given back.
+	size_t removed = 0;
+	for (size_t i = 0; i < old->count; i++)
+		removed += old_partners[i] == NO_INDEX;
+	TRY_ALLOC(VECTOR_RESERVE(&diff->pairs, new->count + removed));
 	for (size_t i = 0; i < new->count; i++) {
 		uint32_t partner = new_partners[i];
 		TRY(list_pair(diff, partner == NO_INDEX ? NULL : &old->items[partner],
@@ -122,7 +95,8 @@ struct osd_error *diff_views(struct view *old_view, struct view *new_view,
 		total->is_known = total->values[OLD] != UNKNOWN && total->values[NEW] != UNKNOWN;
 	}
 	TRY(list_pairs(diff));
-	return add_up_functions(diff);
+	return add_up_functions(diff->builds, diff->pairs.items, diff->pairs.count,
+				options->naming.threads, diff->totals, diff->left_out);
 }
 
 struct view_making {

@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/diff/match.c src/diff/match.h \
 	src/diff/moved_lines.c src/diff/moved_lines.h \
 	src/diff/narrow.c src/diff/narrow.h \
+	src/diff/pair.c src/diff/pair.h \
 	src/diff/parents.c src/diff/parents.h \
 	src/diff/renames/by_content.c src/diff/renames/by_content.h \
 	src/diff/renames/by_request.c \
@@ -16,5 +17,5 @@ libcore_la_SOURCES += \
 	src/diff/renames/renames.c src/diff/renames/renames.h \
 	src/diff/short_names.c src/diff/short_names.h \
 	src/diff/siblings.c src/diff/siblings.h \
-	src/diff/totals.c src/diff/totals.h \
-	src/diff/spill_changes.c src/diff/spill_changes.h
+	src/diff/spill_changes.c src/diff/spill_changes.h \
+	src/diff/totals.c src/diff/totals.h

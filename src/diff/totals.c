@@ -10,7 +10,7 @@ struct tally {
 };
 
 struct adding {
-	const struct diff *diff;
+	const struct pair *pairs;
 	enum metric last;
 	struct tally tallies[MAX_THREADS][METRIC_COUNT];
 };
@@ -34,8 +34,8 @@ static struct osd_error *add_pairs(void *context, size_t begin, size_t end, unsi
 {
 	struct adding *adding = context;
 	struct tally *tallies = adding->tallies[worker];
-	FOR_EACH_OF (pair, adding->diff->pairs.items + begin, end - begin) {
-		prefetch_pair_after(adding->diff, pair);
+	FOR_EACH_OF (pair, adding->pairs + begin, end - begin) {
+		prefetch_pair_before(adding->pairs + end, pair);
 		if (item_is(pair_item(pair), ROW_DATA))
 			continue;
 		add_pair(&tallies[METRIC_INSTRUCTIONS], pair, METRIC_INSTRUCTIONS);
@@ -61,13 +61,14 @@ static struct tally whole_tally(const struct adding *adding, enum metric metric)
 	return whole;
 }
 
-static bool is_total_known(const struct diff *diff, enum metric metric, const struct tally *tally)
+static bool is_total_known(const struct build *const builds[SIDES], enum metric metric,
+			   const struct tally *tally)
 {
 	if (__builtin_popcount(tally->spill_units) > 1)
 		return false;
 	// A side that added nothing has a total of 0 only if its input could have given the figure.
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct build *build = diff->builds[side];
+		const struct build *build = builds[side];
 		if (tally->counted[side] || !build->units.count)
 			continue;
 		if (tally->left_out || build_metric(build, metric, NULL) == UNKNOWN)
@@ -76,17 +77,19 @@ static bool is_total_known(const struct diff *diff, enum metric metric, const st
 	return true;
 }
 
-struct osd_error *add_up_functions(struct diff *diff)
+struct osd_error *add_up_functions(const struct build *const builds[SIDES],
+				   const struct pair *pairs, size_t count, unsigned threads,
+				   struct change totals[METRIC_COUNT],
+				   size_t left_out[METRIC_COUNT])
 {
-	struct adding adding = { diff, .last = has_gpu_code(diff->builds[NEW]) ? METRIC_SHARED
-									       : METRIC_STACK };
-	TRY(parallel_for(diff->options.naming.threads, diff->pairs.count, PAIRS_IN_PIECE, add_pairs,
-			 &adding));
+	struct adding adding = { pairs,
+				 .last = has_gpu_code(builds[NEW]) ? METRIC_SHARED : METRIC_STACK };
+	TRY(parallel_for(threads, count, PAIRS_IN_PIECE, add_pairs, &adding));
 	for (enum metric metric = METRIC_INSTRUCTIONS; metric <= adding.last; metric++) {
 		struct tally tally = whole_tally(&adding, metric);
-		diff->totals[metric] = (struct change){ { tally.sums[OLD], tally.sums[NEW] },
-							is_total_known(diff, metric, &tally) };
-		diff->left_out[metric] = tally.left_out;
+		totals[metric] = (struct change){ { tally.sums[OLD], tally.sums[NEW] },
+						  is_total_known(builds, metric, &tally) };
+		left_out[metric] = tally.left_out;
 	}
 	return NULL;
 }

@@ -1,7 +1,10 @@
 // The totals of the figures that only functions have.
 #pragma once
 
-#include "diff/diff.h"
+#include "diff/pair.h"
 
-// Fills in those totals, and left_out, from the diff's pairs.
-struct osd_error *add_up_functions(struct diff *diff);
+// For each such metric, fills in the total and the number of pairs that lack the figure.
+struct osd_error *add_up_functions(const struct build *const builds[SIDES],
+				   const struct pair *pairs, size_t count, unsigned threads,
+				   struct change totals[METRIC_COUNT],
+				   size_t left_out[METRIC_COUNT]);

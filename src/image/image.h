@@ -249,13 +249,15 @@ void image_release_pieces(const struct image *image, const struct image_piece *f
 // Fills row_at, which leads from the address at which a row starts to its index.
 struct osd_error *image_index_rows(struct image *image);
 
-// For the unit's rows, once its ranges are listed. Rows are large and edges lead all over them, so
-// their kinds are also kept close together. Only shares are added later.
+// For the unit's rows. Rows are large and edges lead all over them, so their kinds may also be kept
+// close together.
 static inline enum row_kind kind_of_row(const struct image *image, uint32_t row)
 {
 	size_t index = row - image->first_row;
-	return index < image->row_kinds.count ? (enum row_kind)image->row_kinds.items[index]
-					      : ROW_REST;
+	if (index < image->row_kinds.count)
+		return (enum row_kind)image->row_kinds.items[index];
+	bool is_row = !image->row_kinds.count && row < image->draft->rows.count;
+	return is_row ? image->draft->rows.items[row].kind : ROW_REST; // shares are added later
 }
 
 // The size of a pointer in the program's own data.

@@ -93,9 +93,6 @@ struct osd_error *image_list_ranges(struct image *image)
 	if (image->ranges_are_listed)
 		return NULL;
 	image->ranges_are_listed = true;
-	for (size_t row = image->first_row; row < image->draft->rows.count; row++)
-		TRY_ALLOC(VECTOR_PUSH(&image->row_kinds,
-				      (uint8_t)image->draft->rows.items[row].kind));
 	// Each piece may have a gap before it, and each section one at its end.
 	TRY_ALLOC(VECTOR_RESERVE(&image->ranges, 2 * image->pieces.count + image->sections.count));
 	AUTO(tiling_free) struct tiling tiling = { .image = image };
@@ -115,6 +112,14 @@ struct osd_error *image_list_ranges(struct image *image)
 			TRY(tile_section(&tiling, i));
 	TRY_ALLOC(address_index_make(image->ranges.items, image->placed_range_count,
 				     sizeof(struct range), &image->range_index));
+	return NULL;
+}
+
+struct osd_error *image_list_row_kinds(struct image *image)
+{
+	for (size_t row = image->first_row; row < image->draft->rows.count; row++)
+		TRY_ALLOC(VECTOR_PUSH(&image->row_kinds,
+				      (uint8_t)image->draft->rows.items[row].kind));
 	return NULL;
 }
 

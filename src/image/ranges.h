@@ -17,3 +17,5 @@ static inline bool is_within_bounds(struct range_bounds bounds, uint64_t address
 const struct range *image_range_after(const struct image *image, uint64_t address);
 // Copies the ranges to the draft, with those of the rows that are in no section.
 struct osd_error *image_keep_ranges(const struct image *image);
+// Makes kind_of_row quick, which pays if all rows are to be asked about.
+struct osd_error *image_list_row_kinds(struct image *image);

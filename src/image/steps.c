@@ -44,6 +44,7 @@ static struct osd_error *add_details(struct image *image, bool has_outlined)
 	if (has_outlined)
 		TRY(index_outlined_rows(image));
 	TRY(image_list_ranges(image));
+	TRY(image_list_row_kinds(image));
 	if (request->ranges)
 		TRY(image_keep_ranges(image));
 	if (request->edges || request->owners || has_outlined) {
