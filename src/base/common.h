@@ -47,6 +47,13 @@ static inline void *new_array(size_t count, size_t size)
 	return calloc(count ? count : 1, size);
 }
 
+// The same for an array that will be written before it is read. glibc gives a small one from the
+// thread's own cache, for which calloc would wait on the other threads.
+static inline void *new_unzeroed_array(size_t count, size_t size)
+{
+	return reallocarray(NULL, count ? count : 1, size);
+}
+
 // Whether [offset, offset + size) lies inside [0, limit). Safe for any values from a file.
 static inline bool fits_within(uint64_t offset, uint64_t size, uint64_t limit)
 {

@@ -6,7 +6,8 @@
 // Waking a processor takes longer than many of the steps between two loops, so an idle member stays
 // awake for a while.
 enum {
-	WAKEFUL_NANOSECONDS = 300000
+	WAKEFUL_NANOSECONDS = 1000000,
+	MOST_TRIES = 100,
 };
 
 // A loop is started from deep inside other work, which would otherwise have to pass this on.
@@ -17,6 +18,17 @@ static int64_t nanoseconds_now(void)
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+// It is held only briefly, which is not worth going to sleep for.
+static void take_lock(struct crew *crew)
+{
+	for (int i = 0; i < MOST_TRIES; i++) {
+		if (pthread_mutex_trylock(&crew->lock) == 0)
+			return;
+		sched_yield();
+	}
+	pthread_mutex_lock(&crew->lock);
 }
 
 // This and the next four are called with the lock held.
@@ -33,7 +45,7 @@ static void await_news(struct crew *crew)
 	int64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS;
 	while (atomic_load(&crew->news_count) == heard && nanoseconds_now() < bedtime)
 		sched_yield();
-	pthread_mutex_lock(&crew->lock);
+	take_lock(crew);
 	while (atomic_load(&crew->news_count) == heard)
 		pthread_cond_wait(&crew->news, &crew->lock);
 }
@@ -45,7 +57,7 @@ static void work_on(struct job *job)
 	self->depth = job->depth + 1;
 	pthread_mutex_unlock(&self->crew->lock);
 	job->work(job, self->number);
-	pthread_mutex_lock(&self->crew->lock);
+	take_lock(self->crew);
 	self->depth = depth_before;
 	job->wanted_helpers = 0;
 }
@@ -81,7 +93,7 @@ static void *serve(void *member)
 	struct crew *crew = self->crew;
 	if (CPU_COUNT(&crew->allowed))
 		sched_setaffinity(0, sizeof(crew->allowed), &crew->allowed);
-	pthread_mutex_lock(&crew->lock);
+	take_lock(crew);
 	while (!crew->is_closing)
 		help_or_wait(0);
 	pthread_mutex_unlock(&crew->lock);
@@ -148,7 +160,7 @@ void crew_close(struct crew *crew)
 {
 	if (!crew->most_members)
 		return;
-	pthread_mutex_lock(&crew->lock);
+	take_lock(crew);
 	crew->is_closing = true;
 	announce(crew);
 	pthread_mutex_unlock(&crew->lock);
@@ -162,7 +174,7 @@ void crew_close(struct crew *crew)
 void crew_run(struct job *job)
 {
 	struct crew *crew = self->crew;
-	pthread_mutex_lock(&crew->lock);
+	take_lock(crew);
 	job->depth = self->depth;
 	job->next = crew->jobs;
 	crew->jobs = job;

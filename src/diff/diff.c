@@ -54,8 +54,8 @@ static struct osd_error *keep_substitutions(struct diff *diff, const struct rena
 static struct osd_error *list_pairs(struct diff *diff)
 {
 	const struct view *old = diff->views[OLD], *new = diff->views[NEW];
-	AUTO_FREE uint32_t *old_partners = new_array(old->count, sizeof(uint32_t));
-	AUTO_FREE uint32_t *new_partners = new_array(new->count, sizeof(uint32_t));
+	AUTO_FREE uint32_t *old_partners = new_unzeroed_array(old->count, sizeof(uint32_t));
+	AUTO_FREE uint32_t *new_partners = new_unzeroed_array(new->count, sizeof(uint32_t));
 	TRY_ALLOC(old_partners && new_partners);
 	struct matching matching = { { old, new }, { old_partners, new_partners } };
 	AUTO(renames_free)

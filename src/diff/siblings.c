@@ -242,7 +242,7 @@ struct osd_error *pair_siblings(struct matching *matching, struct sibling *sibli
 		rank_by_number(siblings, count);
 	sort_array(siblings, count, sizeof(*siblings),
 		   rule == SIBLINGS_NAMED ? compare_by_weight : compare_by_number);
-	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));
+	AUTO_FREE struct sort_entry *order = new_unzeroed_array(count, sizeof(*order));
 	TRY_ALLOC(order);
 	bool is_done = false;
 	for (size_t i = 0; i < COUNT_OF(passes[rule]) && passes[rule][i] && !is_done; i++)

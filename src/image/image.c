@@ -179,7 +179,7 @@ static int compare_links(const void *first, const void *second)
 static struct osd_error *copy_sorted(const struct image_link *links, size_t count,
 				     struct image_link *sorted)
 {
-	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));
+	AUTO_FREE struct sort_entry *order = new_unzeroed_array(count, sizeof(*order));
 	TRY_ALLOC(order && count < NO_INDEX);
 	for (uint32_t i = 0; i < count; i++)
 		order[i] = (struct sort_entry){ links[i].site, i };
@@ -203,7 +203,7 @@ static struct osd_error *sort_links(struct image *image)
 	size_t left = count - in_order;
 	if (!left)
 		return NULL;
-	AUTO_FREE struct image_link *rest = new_array(left, sizeof(*rest));
+	AUTO_FREE struct image_link *rest = new_unzeroed_array(left, sizeof(*rest));
 	TRY_ALLOC(rest);
 	TRY(copy_sorted(links + in_order, left, rest));
 	while (left) {

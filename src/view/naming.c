@@ -305,7 +305,7 @@ static struct osd_error *settle_one_name(void *context, size_t begin, size_t end
 	size_t count = end - begin;
 	if (count < 2)
 		return NULL;
-	AUTO_FREE struct candidate *clash = new_array(count, sizeof(*clash));
+	AUTO_FREE struct candidate *clash = new_unzeroed_array(count, sizeof(*clash));
 	TRY_ALLOC(clash);
 	// The rows are scattered. Asked for together, they come sooner than one by one.
 	for (size_t i = 0; i < count; i++) {
@@ -337,7 +337,7 @@ static struct osd_error *settle_clashes(struct naming *naming, unsigned threads)
 	if (naming->labels.count)
 		TRY(set_apart_from_labels(naming));
 	size_t count = naming->candidates.count;
-	TRY_ALLOC(naming->by_name = new_array(count, sizeof(*naming->by_name)));
+	TRY_ALLOC(naming->by_name = new_unzeroed_array(count, sizeof(*naming->by_name)));
 	for (uint32_t i = 0; i < count; i++)
 		naming->by_name[i] = (struct sort_entry){ naming->candidates.items[i].family, i };
 	TRY_ALLOC(sort_entries(naming->by_name, count));

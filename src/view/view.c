@@ -41,8 +41,7 @@ struct osd_error *view_of_rows(const struct attribution *source, struct view *vi
 {
 	const struct build *build = source->build;
 	view->source = source;
-	// Not zeroed, since every item is written at once.
-	TRY_ALLOC(view->items = reallocarray(NULL, build->rows.count + 1, sizeof(*view->items)));
+	TRY_ALLOC(view->items = new_unzeroed_array(build->rows.count, sizeof(*view->items)));
 	FOR_EACH (row, &build->rows)
 		view->items[view->count++] = item_of_row(source, row);
 	view->first_share = view->count;
@@ -384,7 +383,7 @@ struct osd_error *view_grouped(const struct attribution *source, const struct vi
 	if (options->by == BY_SYMBOL && !options->filter && has_whole_rests)
 		return view_of_rows(source, view);
 	view->source = source;
-	TRY_ALLOC(view->item_of_row = reallocarray(NULL, build->rows.count + 1, sizeof(uint32_t)));
+	TRY_ALLOC(view->item_of_row = new_unzeroed_array(build->rows.count, sizeof(uint32_t)));
 	memset(view->item_of_row, 0xff, build->rows.count * sizeof(uint32_t));
 	AUTO(gathering_free)
 	struct gathering gathering = { .view = view, .build = build, .options = options };

@@ -324,7 +324,7 @@ static struct osd_error *pair_group(void *context, const struct sort_entry *entr
 				    size_t old_count, size_t count)
 {
 	struct substituting *substituting = context;
-	AUTO_FREE struct sort_entry *sorted = new_array(count, sizeof(*sorted));
+	AUTO_FREE struct sort_entry *sorted = new_unzeroed_array(count, sizeof(*sorted));
 	TRY_ALLOC(sorted);
 	memcpy(sorted, entries, count * sizeof(*sorted));
 	struct rival old[MOST_RIVALS], new[MOST_RIVALS];

@@ -291,7 +291,8 @@ struct osd_error *for_each_group(struct candidates *candidates, candidate_key *k
 	enum {
 		GRAIN = 256
 	};
-	AUTO_FREE struct sort_entry *entries = new_array(candidates->list.count, sizeof(*entries));
+	AUTO_FREE struct sort_entry *entries =
+		new_unzeroed_array(candidates->list.count, sizeof(*entries));
 	TRY_ALLOC(entries);
 	struct keying keying = { candidates, key_of, context, entries };
 	TRY(parallel_for(candidates->renames->threads, candidates->list.count, GRAIN, make_keys,

@@ -65,8 +65,8 @@ struct osd_error *sort_as_llvm(pair_list *list, unsigned threads)
 	enum {
 		GRAIN = 1024
 	};
-	AUTO_FREE struct sort_entry *order = new_array(list->count, sizeof(*order));
-	AUTO_FREE struct listed_pair *sorted = new_array(list->count, sizeof(*sorted));
+	AUTO_FREE struct sort_entry *order = new_unzeroed_array(list->count, sizeof(*order));
+	AUTO_FREE struct listed_pair *sorted = new_unzeroed_array(list->count, sizeof(*sorted));
 	TRY_ALLOC(order && sorted && sort_by_rank(list, order));
 	for (size_t i = 0; i < list->count; i++)
 		sorted[i] = list->items[order[i].index];
