@@ -7,6 +7,11 @@
 #include "names/counters.h"
 #include "names/key.h"
 
+enum {
+	SPARSENESS = 8,
+	GRAIN = 256
+};
+
 void candidates_free(struct candidates *candidates)
 {
 	free(candidates->list.items);
@@ -107,6 +112,8 @@ static struct osd_error *find_families(void *context, size_t side, size_t end, u
 	}
 	enum side other = side == OLD ? NEW : OLD;
 	const struct view *view = candidates->matching->views[other];
+	// Most items are of none of these families, and a sparse table tells so at the first probe.
+	TRY_ALLOC(table_reserve(families, MIN(SPARSENESS * families->count, view->count / 2)));
 	const struct build *build = view->source->build;
 	AUTO(text_free) struct text scratch = { 0 };
 	const struct unit *unit = build->units.items;
@@ -288,9 +295,6 @@ static struct osd_error *make_keys(void *context, size_t begin, size_t end, unsi
 struct osd_error *for_each_group(struct candidates *candidates, candidate_key *key_of,
 				 group_handler *handle, void *context)
 {
-	enum {
-		GRAIN = 256
-	};
 	AUTO_FREE struct sort_entry *entries =
 		new_unzeroed_array(candidates->list.count, sizeof(*entries));
 	TRY_ALLOC(entries);
