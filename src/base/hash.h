@@ -54,6 +54,17 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 	return hash_masked(hash, bytes, size, UINT64_MAX);
 }
 
+// The same as hash_bytes, where room bytes may be read. For a few bytes whose number cannot be
+// foreseen, one load is quicker than a loop.
+static inline uint64_t hash_short(uint64_t hash, const void *bytes, size_t size, size_t room)
+{
+	uint64_t word;
+	if (size >= sizeof(word) || room < sizeof(word))
+		return hash_bytes(hash, bytes, size);
+	memcpy(&word, bytes, sizeof(word));
+	return hash_mix(hash_mix(hash, size), le64toh(word) & ((UINT64_C(1) << 8 * size) - 1));
+}
+
 // NULL leaves the hash as it is.
 static inline uint64_t hash_string(uint64_t hash, const char *text)
 {

@@ -68,6 +68,8 @@ struct osd_error *image_prepare_decoding(struct image *image)
 			marks[next] = image->marks.items[order[next].index].mark;
 		firsts[section + 1] = next;
 	}
+	free(image->marks.items);
+	memset(&image->marks, 0, sizeof(image->marks));
 	image->sorted_marks = marks;
 	image->first_marks = firsts;
 	bool needs_links = image->processor.decoder_needs_links && image->is_relocatable;

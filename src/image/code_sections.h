@@ -4,7 +4,8 @@
 
 #include "image/image.h"
 
-// Sorts the marks, and loads the links if the decoder needs them. No code is decoded before this.
+// Turns the marks into sorted_marks, and loads the links if the decoder needs them. It is called
+// once, before any code is decoded.
 struct osd_error *image_prepare_decoding(struct image *image);
 
 static inline bool is_prepared_for_decoding(const struct image *image)

@@ -197,6 +197,24 @@ struct osd_error *image_answer(struct image *image, const struct trait_query *qu
 	return parallel_for(query->threads, query->count, GRAIN, describe_rows, &answering);
 }
 
+void image_forget_addresses(struct image *image)
+{
+	free(image->ranges.items);
+	address_index_free(&image->range_index);
+	image->ranges = (range_list){ 0 };
+	image->range_index = (struct address_index){ 0 };
+	image->placed_range_count = 0;
+	image->ranges_are_listed = false;
+	// A decoder that needs the links may still be asked for a fingerprint.
+	if (image->is_relocatable || image->processor.has_literal_pools)
+		return;
+	free(image->links.items);
+	address_index_free(&image->link_index);
+	memset(&image->links, 0, sizeof(image->links));
+	image->link_index = (struct address_index){ 0 };
+	image->links_are_loaded = false;
+}
+
 struct osd_error *image_add_traits(struct image *image)
 {
 	struct draft *draft = image->draft;

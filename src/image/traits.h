@@ -7,3 +7,5 @@
 struct osd_error *image_answer(struct image *image, const struct trait_query *query);
 // Gives the image's unit the traits of all its rows.
 struct osd_error *image_add_traits(struct image *image);
+// Gives back the memory of the ranges and links, which image_answer lists again if it needs them.
+void image_forget_addresses(struct image *image);

@@ -102,8 +102,9 @@ static uint64_t identifier(struct walk *walk, uint64_t hash)
 	walk->broken |= length > walk->name.length - walk->next;
 	if (walk->broken)
 		return 0;
+	struct span rest = span_after(walk->name, walk->next);
 	walk->next += length;
-	return hash_bytes(hash, walk->name.start + walk->next - length, length);
+	return hash_short(hash, rest.start, length, rest.length);
 }
 
 // Reads one item, or a back reference to one, and records its hash for later references.

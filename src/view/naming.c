@@ -1,5 +1,7 @@
 #include "view/naming.h"
 
+#include <stdio.h>
+
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -267,6 +269,13 @@ static const char *with_detail(const char *name, const char *opening, const char
 	return whole;
 }
 
+static const char *with_number(const char *name, size_t number, struct arena *arena)
+{
+	char digits[sizeof("18446744073709551615")];
+	snprintf(digits, sizeof(digits), "%zu", number);
+	return with_detail(name, " (#", digits, ")", arena);
+}
+
 static struct osd_error *settle_clash(const struct view *view, struct candidate *clash,
 				      size_t count, enum qualifier qualifier, struct arena *arena)
 {
@@ -283,7 +292,7 @@ static struct osd_error *settle_clash(const struct view *view, struct candidate 
 	for (size_t i = 0; i < count; i++) {
 		const char **name = &clash[i].item->name, *detail = clash[i].detail;
 		if (qualifier == WITH_NUMBER)
-			*name = arena_printf(arena, "%s (#%zu)", *name, i + 1);
+			*name = with_number(*name, i + 1, arena);
 		else if (detail && qualifier == WITH_VARIANT)
 			*name = with_detail(*name, " [", detail, "]", arena);
 		else if (detail)

@@ -1,6 +1,5 @@
 #include "isa/x86/fingerprint.h"
 
-#include "base/cursor.h"
 #include "base/hash.h"
 #include "isa/addresses.h"
 #include "isa/x86/walk.h"
@@ -23,19 +22,6 @@ static uint64_t without_address(const struct x86_walk *walk, int64_t field, size
 static uint64_t hash_address_load(uint64_t hash, unsigned reg)
 {
 	return hash_mix(hash, OP_LEA | reg << 8);
-}
-
-// Hashes all before the displacement, as hash_bytes would. Its length cannot be foreseen, so one
-// load is quicker than that function's loop.
-static uint64_t hash_head(uint64_t hash, const struct x86_walk *walk)
-{
-	const struct code_section *section = walk->code.section;
-	const uint8_t *bytes = section->bytes + walk->offset;
-	size_t size = displacement_offset(walk) - walk->offset;
-	if (size >= sizeof(uint64_t) || !fits_within(walk->offset, sizeof(uint64_t), section->size))
-		return hash_bytes(hash, bytes, size);
-	uint64_t mask = (UINT64_C(1) << 8 * size) - 1;
-	return hash_mix(hash_mix(hash, size), load_integer(bytes, sizeof(uint64_t), false) & mask);
 }
 
 // A linker turns a load, call or jump through the GOT into a direct one (x86-64 psABI, "Optimize
@@ -63,7 +49,9 @@ static uint64_t hash_instruction(uint64_t hash, const struct x86_walk *walk)
 	}
 	if (opcode == OP_MOV_CONSTANT_TO_RM && !in->has_memory && !immediate)
 		return hash_address_load(hash, in->rm);
-	hash = hash_head(hash, walk);
+	const struct code_section *section = walk->code.section;
+	hash = hash_short(hash, section->bytes + walk->offset,
+			  displacement_offset(walk) - walk->offset, section->size - walk->offset);
 	if (walk->forms_got_address || may_add_got_offset(walk))
 		immediate = 0;
 	return hash_mix(hash_mix(hash, displacement), immediate);

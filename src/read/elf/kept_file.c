@@ -31,6 +31,8 @@ static struct osd_error *answer(struct trait_source *source, const struct trait_
 	struct image *image = &kept->file.image;
 	pthread_mutex_lock(&kept->lock);
 	struct osd_error *outcome = image_answer(image, query);
+	if (query->wants_uses) // seldom is anything asked after that
+		image_forget_addresses(image);
 	release_pages(&kept->file);
 	pthread_mutex_unlock(&kept->lock);
 	return input_confirm(image->input, outcome);
