@@ -160,6 +160,24 @@ stripped_input() {
 	done
 }
 
+# Runs a command while the diff waits for the rest of its report to be read, and prints its status.
+status_after() {
+	cp whole input
+	sleep 0.02 # a file's times move in ticks
+	{ "$OBJSIZEDIFF" old.o input 2>errors && echo 0 >status || echo $? >status; } |
+		{ read -r && "$@" && cat >/dev/null; }
+	cat status
+}
+
+@test "an input that is rewritten while the diff is being written is refused" {
+	# The report is too long for a pipe to hold.
+	awk 'BEGIN { for (i = 0; i < 20000; i++) printf ".type f%d,@function\nf%d: ret\n.size f%d,1\n", i, i, i }' | as -o whole
+	compile old.o 'int main(void) { return 0; }'
+	same "$(status_after true)" 0
+	same "$(status_after cp whole input)" 2
+	contains "$(cat errors)" 'input: changed while it was being read'
+}
+
 @test "a signal leaves no temporary file" {
 	stripped_input 100
 	send() { kill "-$1" "$program"; }

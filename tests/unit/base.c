@@ -110,6 +110,40 @@ static void each_run_is_handled_once_and_whole(void **state)
 	}
 }
 
+enum {
+	NESTED_SIZE = 12
+};
+
+struct nest {
+	unsigned threads, levels_left;
+	atomic_uint *leaves;
+	atomic_bool is_busy[MAX_THREADS]; // by worker, in this loop
+};
+
+static struct osd_error *descend(void *context, size_t begin, size_t end, unsigned worker)
+{
+	struct nest *nest = context;
+	if (worker >= nest->threads || atomic_exchange(&nest->is_busy[worker], true))
+		return failure(OSD_MALFORMED, NULL, "worker %u is not free", worker);
+	struct nest inner = { nest->threads, nest->levels_left - 1, nest->leaves };
+	if (nest->levels_left)
+		TRY(parallel_for(nest->threads, NESTED_SIZE, 1, descend, &inner));
+	else
+		*nest->leaves += (unsigned)(end - begin);
+	nest->is_busy[worker] = false;
+	return NULL;
+}
+
+static void nested_loops_share_the_threads(void **state)
+{
+	for (unsigned threads = 1; threads <= 8; threads++) {
+		atomic_uint leaves = 0;
+		struct nest nest = { threads, 2, &leaves };
+		assert_null(parallel_for(threads, NESTED_SIZE, 1, descend, &nest));
+		assert_int_equal(leaves, NESTED_SIZE * NESTED_SIZE * NESTED_SIZE);
+	}
+}
+
 static void arena_prints_any_length(void **state)
 {
 	AUTO(arena_free) struct arena arena = { 0 };
@@ -151,6 +185,7 @@ int main(void)
 		cmocka_unit_test(text_grows),
 		cmocka_unit_test(first_failure_wins_on_any_thread_count),
 		cmocka_unit_test(each_run_is_handled_once_and_whole),
+		cmocka_unit_test(nested_loops_share_the_threads),
 		cmocka_unit_test(arena_prints_any_length),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
