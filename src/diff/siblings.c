@@ -130,7 +130,7 @@ static struct osd_error *align(const struct run *run, bool any_order_will_do)
 {
 	enum side shorter = run->counts[OLD] <= run->counts[NEW] ? OLD : NEW;
 	size_t count = run->counts[shorter], width = run->counts[!shorter] - count + 1;
-	if (any_order_will_do || width == 1 || MIN(count, width) > WIDEST_ALIGNMENT) {
+	if (any_order_will_do || width <= 1 || MIN(count, width) > WIDEST_ALIGNMENT) {
 		for (size_t i = 0; i < count; i++)
 			pair_members(run, shorter, i, i);
 		return NULL;
