@@ -41,8 +41,7 @@ static void ask_for_huge_pages(void)
 	if (block && room >= HUGE_STRETCH && room - HUGE_STRETCH <= LARGEST_HEAP_BLOCK) {
 		size_t to_boundary = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
 		madvise(block + to_boundary, HUGE_STRETCH - HUGE_PAGE, MADV_HUGEPAGE);
-		// The block stays, untouched, to keep later ones out of the small pages before
-		// that.
+		// It stays, untouched, to keep later blocks out of the small pages before that.
 		static void *volatile filler;
 		filler = realloc(block, to_boundary);
 		block = filler ? NULL : block;

@@ -114,7 +114,7 @@ static void give_fingerprint(const struct image *image, const struct image_piece
 	if (!has_numbered_base && !name->numbered)
 		return;
 	row->defers_fingerprint = image->options.traits == TRAITS_ON_DEMAND && name->tag_count &&
-				  !has_numbered_base && !piece->is_outlined;
+				  name->base.length && !has_numbered_base && !piece->is_outlined;
 	if (row->defers_fingerprint)
 		row->deferred_at = (uint32_t)(piece - image->pieces.items);
 	else
