@@ -177,6 +177,26 @@ agrees_by() {
 [["gone"]]'
 }
 
+@test "a search through many rows goes in slices, and a later one ends it" {
+	seq 25000 | awk '{ printf ".type row%d,@object\nrow%d: .byte 1\n.size row%d,1\n", $1, $1, $1 }' | cat <(echo .data) - | as -o many.o
+	osd size --report-style=html -o page.html many.o
+	same "$(browse page.html <<-'END'
+		// The page's next timer is that of the first slice.
+		await new Promise((resolve) => {
+			const real = setTimeout;
+			window.setTimeout = (slice, delay) => {
+				window.setTimeout = real;
+				return setTimeout(() => resolve(slice()), delay);
+			};
+			type("row1");
+		});
+		const address = location.hash;
+		await type("999");
+		say(address, location.hash, texts("#count")[0]);
+	END
+	)" "[\"\",\"#search=999\",\"$(seq 25000 | grep -c 999) of $(seq 25000 | grep -c 999)\"]"
+}
+
 @test "the address holds the view, a search keeps the zoom, and Esc zooms out from anywhere" {
 	need g++ "$TEST_BROWSER"
 	pair

@@ -38,7 +38,6 @@ function showDetail(branch = trail.at(-1)) {
 const zoomIn = (branches) => go(zoomTo([...trail, ...branches]));
 const zoomOut = (depth) => go(zoomTo(trail.slice(0, depth + 1)), trail[depth + 1]);
 
-
 function select(row) {
 	go({ row: names[row] ?? "" });
 	byId("portrait").scrollIntoView({ block: "nearest" });
@@ -110,14 +109,20 @@ byId("grouping").append(...CHOICES.by.map((word) => element("option", "", word))
 show();
 if (view.row) byId("portrait").scrollIntoView({ block: "nearest" });
 
+// The search is done ahead, a slice at a time, so that the next key need not wait for it and can end it.
 let typing;
-byId("search").addEventListener("input", () => {
+function searchAfter(delay, work) {
 	clearTimeout(typing);
-	byId("listing").ariaBusy = true;
 	typing = setTimeout(() => {
+		if (!work.next().done) return searchAfter(0, work);
 		go({ search: byId("search").value });
 		byId("listing").ariaBusy = null;
-	}, 120);
+	}, delay);
+}
+
+byId("search").addEventListener("input", () => {
+	byId("listing").ariaBusy = true;
+	searchAfter(120, narrowing({ ...view, search: byId("search").value }));
 });
 MENUS.by.addEventListener("change", () => go({ by: MENUS.by.value, in: [], skip: "" }));
 MENUS.area.addEventListener("change", () => go({ area: MENUS.area.value, skip: "" }));

@@ -70,6 +70,9 @@ for (let i = 0; i < data.oldNames.length; i += 2) oldNames.set(data.oldNames[i],
 // "added", "removed", "renamed", or undefined for any other row.
 const fateOf = (row) => (oldNames.has(row) ? "renamed" : { "+": "added", "-": "removed" }[data.presence[row]]);
 
+// A search goes through this many rows before it lets the browser take keys again.
+const ROWS_IN_SLICE = 10000;
+
 // A row, or a group of them. moved is the sum of the changes, whatever their sign.
 class Branch {
 	// A piece is the share of a row that lies in one group, as [...sides].
@@ -83,7 +86,7 @@ class Branch {
 		this.moved = Math.abs(this.now - this.old);
 		this.count = row < 0 ? 0 : 1;
 		this.children = row < 0 ? [] : null;
-		this.byKey = null;
+		this.byKey = this.memory = null;
 		this.separator = undefined; // for a step of a path
 		this.isFamily = this.isFolded = false;
 		this.head = row; // the row that it is about, or -1
@@ -139,14 +142,35 @@ class Branch {
 	// lose nothing.
 	keeping(passes) {
 		if (!this.children) return passes(this) ? this : null;
-		const kept = [];
-		let isWhole = true;
+		return this.reducedTo(this.children.map((child) => child.keeping(passes)));
+	}
+
+	// The same as a generator, which yields after about every ROWS_IN_SLICE rows.
+	*keepingInSlices(passes, slice = { rows: 0 }) {
+		if (!this.children) return this.keeping(passes);
+		const left = [];
 		for (const child of this.children) {
-			const left = child.keeping(passes);
-			if (left) kept.push(left);
-			isWhole &&= left === child;
+			const isLarge = child.count > ROWS_IN_SLICE;
+			left.push(isLarge ? yield* child.keepingInSlices(passes, slice) : child.keeping(passes));
+			if (!isLarge) slice.rows += child.count;
+			if (slice.rows < ROWS_IN_SLICE) continue;
+			slice.rows = 0;
+			yield;
 		}
-		return !kept.length ? null : isWhole ? this : this.with(kept);
+		return this.reducedTo(left);
+	}
+
+	// left has what remains of each child, or null.
+	reducedTo(left) {
+		if (!left.some(Boolean)) return null;
+		return left.every((child, i) => child === this.children[i]) ? this : this.with(left.filter(Boolean));
+	}
+
+	// Works something out once. A finished tree does not change.
+	remember(key, workOut) {
+		this.memory ??= new Map();
+		if (!this.memory.has(key)) this.memory.set(key, workOut());
+		return this.memory.get(key);
 	}
 
 	// The instructions or the stack on one side, as the command line has them for a group: the sum or
@@ -169,7 +193,7 @@ class Branch {
 
 	// The children that have some of an area, largest first.
 	largestBy(area) {
-		return this.children.filter((child) => child[area] > 0).sort((a, b) => b[area] - a[area]);
+		return this.remember(area, () => this.children.filter((child) => child[area] > 0).sort((a, b) => b[area] - a[area]));
 	}
 }
 
@@ -230,7 +254,7 @@ function rowTest(query, fate, cause) {
 	const patterns = query.split(/\s+/).filter(Boolean)
 		.map((text) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
 	return ({ name, label, row }) => (!fate || fateOf(row) === fate) && (!cause || cause.rows.has(row)) &&
-		patterns.every((pattern) => pattern.test(name) || pattern.test(label) || pattern.test(oldNames.get(row) ?? ""));
+		patterns.every((pattern) => pattern.test(name) || pattern.test(label) || (oldNames.has(row) && pattern.test(oldNames.get(row))));
 }
 
 const numberFormat = new Intl.NumberFormat("en-US");

@@ -1,7 +1,11 @@
 // The table of the branches that the treemap shows. Only a page of them is in the document.
 const PAGE = 100;
 
-const figureOf = (branch, figure, side) => (figure === measure ? measureOf(branch, side) : branch.codeFigure(figure, side) ?? null);
+// A group's figure takes a walk through all its rows.
+const codeFigureOf = (branch, figure, side) => (branch.children
+	? branch.remember(`${side} ${figure.name}`, () => branch.codeFigure(figure, side))
+	: branch.codeFigure(figure, side));
+const figureOf = (branch, figure, side) => (figure === measure ? measureOf(branch, side) : codeFigureOf(branch, figure, side) ?? null);
 const measureOf = (branch, side) => (branch.children || branch.isPiece ? branch[side] : measure[side][branch.row]);
 
 function figureColumns(figure) {
@@ -23,7 +27,7 @@ function figureColumns(figure) {
 // Unless a column is chosen, the largest net changes lead, whichever way they go, and then the largest.
 const byChange = (a, b) => Math.abs(b.now - b.old) - Math.abs(a.now - a.old) || b.now - a.now;
 
-// A group's figure takes a walk through its rows, so each is worked out once.
+// Each value is worked out once, not at every comparison.
 function byColumn(branches, valueOf, direction) {
 	const values = new Map(branches.map((branch) => [branch, valueOf(branch)]));
 	return (first, second) => {

@@ -33,9 +33,8 @@ const isNarrowed = (view) => view.search.trim() !== "" || view.only !== "" || vi
 
 const trees = new Map();
 
-// The branches from the root to the one that fills the map. Only the last is narrowed by a search,
-// so that searching keeps the zoom.
-function trailOf(view) {
+// The branches from the root to the one that was zoomed into.
+function wholeTrailOf(view) {
 	if (!trees.has(view.by)) trees.set(view.by, buildTree(view.by));
 	const trail = [trees.get(view.by)];
 	for (const name of view.in) {
@@ -43,9 +42,35 @@ function trailOf(view) {
 		if (!child) break;
 		trail.push(child);
 	}
-	const whole = trail.pop();
-	const last = isNarrowed(view) ? whole.keeping(rowTest(view.search, view.only, causeOf(view))) ?? whole.with([]) : whole;
-	trail.push(last);
+	return trail;
+}
+
+let lastNarrowed; // { whole, key, branch }
+
+// Returns what a view leaves of the branch that was zoomed into. It yields now and then, so that a caller
+// can pause or give up. The last result is kept, and asking for it again takes no time.
+function* narrowing(view) {
+	const whole = wholeTrailOf(view).at(-1);
+	if (!isNarrowed(view)) return whole;
+	const key = JSON.stringify([view.search, view.only, view.cause]);
+	if (lastNarrowed?.whole !== whole || lastNarrowed.key !== key) {
+		const kept = yield* whole.keepingInSlices(rowTest(view.search, view.only, causeOf(view)));
+		lastNarrowed = { whole, key, branch: kept ?? whole.with([]) };
+	}
+	return lastNarrowed.branch;
+}
+
+function withoutPause(work) {
+	let step = work.next();
+	while (!step.done) step = work.next();
+	return step.value;
+}
+
+// The branches from the root to the one that fills the map. Only the last is narrowed by a search,
+// so that searching keeps the zoom.
+function trailOf(view) {
+	const last = withoutPause(narrowing(view));
+	const trail = [...wholeTrailOf(view).slice(0, -1), last];
 	const sorted = view.skip > 0 && last.children ? last.largestBy(view.area) : [];
 	if (view.skip > 0 && view.skip < sorted.length) trail.push(smallerOnes(sorted, Number(view.skip)));
 	return trail;
