@@ -7,7 +7,7 @@
 
 enum {
 	GAP = 2,	     // spaces between columns
-	NARROWEST_NAME = 24, // names are not shortened below this, even if the table then wraps
+	NARROWEST_NAME = 12, // names are not shortened below this, even if the table then wraps
 	LONGEST_MARKDOWN_NAME = 160,
 	ROOM_FOR_CUT_NOTE = 100, // for the sentence that says how many rows were left out
 };
@@ -96,8 +96,13 @@ static struct span cell_text(const struct cell *cell)
 	return span_of(cell->text ? cell->text : "-");
 }
 
-// Each column is as wide as its widest cell. The widest column of names then gives up one character
-// at a time until the table fits the terminal, whose width is 0 if there is none.
+static bool can_shrink(enum column_kind kind)
+{
+	return kind == COLUMN_NAME || kind == COLUMN_PROSE;
+}
+
+// Each column is as wide as its widest cell. The widest column of names or prose then gives up one
+// character at a time until the table fits the terminal, whose width is 0 if there is none.
 static void choose_widths(const struct grid *grid, size_t terminal, size_t *widths)
 {
 	size_t count = grid->columns.count, total = 0;
@@ -111,7 +116,7 @@ static void choose_widths(const struct grid *grid, size_t terminal, size_t *widt
 	for (; terminal && total > terminal; total--) {
 		size_t *widest = NULL;
 		for (size_t column = 0; column < count; column++)
-			if (grid->columns.items[column] == COLUMN_NAME &&
+			if (can_shrink(grid->columns.items[column]) &&
 			    widths[column] > (widest ? *widest : NARROWEST_NAME))
 				widest = &widths[column];
 		if (!widest)
@@ -120,10 +125,30 @@ static void choose_widths(const struct grid *grid, size_t terminal, size_t *widt
 	}
 }
 
+// Breaks ASCII text at blanks into lines of this width, which go on after a margin. A longer word,
+// such as a flag, stays whole, and moves left to end where the lines do.
+static void add_wrapped(struct text *out, struct span prose, size_t margin, size_t width)
+{
+	size_t used = 0;
+	for (struct span word = span_word(&prose); word.length; word = span_word(&prose)) {
+		if (used && used + 1 + word.length > width) {
+			size_t excess = word.length > width ? word.length - width : 0;
+			text_printf(out, "\n%*s", (int)(margin - MIN(margin, excess)), "");
+			used = 0;
+		} else if (used) {
+			text_add(out, " ");
+			used++;
+		}
+		text_add_span(out, word);
+		used += word.length;
+	}
+}
+
 static void add_aligned_row(const struct grid *grid, const struct cell *cells, const size_t *widths,
 			    const struct report *report, struct text *line)
 {
 	size_t pending = 0; // spaces that are written only if something follows
+	size_t margin = 0;  // where the column starts
 	for (size_t column = 0; column < grid->columns.count; column++) {
 		const struct cell *cell = &cells[column];
 		size_t room = widths[column] - cell->indent;
@@ -133,11 +158,15 @@ static void add_aligned_row(const struct grid *grid, const struct cell *cells, c
 		if (width) {
 			text_printf(line, "%*s%s", (int)pending, "",
 				    tone_start(report, cell->tone));
-			add_shortened(line, cell_text(cell), room);
+			if (grid->columns.items[column] == COLUMN_PROSE)
+				add_wrapped(line, cell_text(cell), margin, room);
+			else
+				add_shortened(line, cell_text(cell), room);
 			text_add(line, tone_end(report, cell->tone));
 			pending = 0;
 		}
 		pending += GAP + (is_number ? 0 : room - width);
+		margin += widths[column] + GAP;
 	}
 	text_add(line, "\n");
 }

@@ -17,6 +17,7 @@ enum column_kind {
 	COLUMN_NUMBER, // set to the right
 	COLUMN_WORD,   // our own words
 	COLUMN_NAME,   // text from an input, which may be long
+	COLUMN_PROSE,  // our own sentence, in the last column; on a terminal it wraps
 };
 
 struct cell {

@@ -139,28 +139,42 @@ overloads() {
 	refused 'names are always whole in json' explain --names=short --report-style=json empty.o a.o
 }
 
+# on_terminal WIDTH ARGUMENT...: what the program writes to a terminal of that width.
+on_terminal() {
+	python3 - "$1" "$OBJSIZEDIFF" "${@:2}" <<-'END'
+		import fcntl, os, pty, struct, subprocess, sys, termios
+		reader, terminal = pty.openpty()
+		fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, int(sys.argv[1]), 0, 0))
+		program = subprocess.Popen(sys.argv[2:] + ["--color=never"], stdout=terminal)
+		os.close(terminal)
+		try:
+		    while True:
+		        sys.stdout.buffer.write(os.read(reader, 4096).replace(b"\r", b""))
+		except OSError:
+		    pass
+		sys.exit(program.wait())
+	END
+}
+
 @test "tables give up the width of their names to fit a terminal" {
 	overloads a.o
-	local line words widest
+	cp "$TESTDATA"/gpu/stencil.log .
+	local line words width
 	for line in '--report-style=table empty.o a.o' 'size -n 0 a.o' 'compare -n 0 empty.o a.o' \
-		'gate --rule=bytes<=1 --waive=yes a.o'; do
+		'gate --rule=bytes<=1 --waive=yes a.o' 'waste a.o' 'spills stencil.log'; do
 		read -ra words <<<"$line"
-		widest=$(python3 - "$OBJSIZEDIFF" "${words[@]}" <<-'END'
-			import fcntl, os, pty, struct, subprocess, sys, termios
-			reader, terminal = pty.openpty()
-			fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-			program = subprocess.Popen(sys.argv[1:] + ["--color=never"], stdout=terminal)
-			os.close(terminal)
-			text = b""
-			try:
-			    while True:
-			        text += os.read(reader, 4096)
-			except OSError:
-			    pass
-			assert program.wait() == 0
-			print(max(len(line) for line in text.decode().splitlines()))
-		END
-		)
-		same "$line: $widest" "$line: 80"
+		for width in 64 80; do
+			on_terminal $width "${words[@]}" >shown
+			same "$line: $(grep '  ' shown | wc -L)" "$line: $width"
+		done
 	done
+}
+
+@test "waste's advice wraps on a narrow terminal, and loses no word" {
+	overloads a.o
+	on_terminal 50 waste a.o >narrow
+	same "$(wc -L <narrow)" 50
+	local remedies='/takes$/,/^$/p'
+	contains "$(osd waste a.o | sed -n "$remedies")" -Wl,--icf=safe
+	same "$(sed -n "$remedies" narrow | tr -s ' \n' ' ')" "$(osd waste a.o | sed -n "$remedies" | tr -s ' \n' ' ')"
 }

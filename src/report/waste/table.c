@@ -40,7 +40,7 @@ static void fill_remedies(const struct waste_list *list, struct grid *grid)
 		add_savings(finding, savings);
 	grid_column(grid, "saving", COLUMN_NUMBER);
 	grid_column(grid, "remedy", COLUMN_WORD);
-	grid_column(grid, "takes", COLUMN_WORD);
+	grid_column(grid, "takes", COLUMN_PROSE);
 	for (enum remedy remedy = 0; remedy < REMEDIES; remedy++) {
 		if (!savings[remedy])
 			continue;
