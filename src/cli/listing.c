@@ -2,6 +2,7 @@
 
 #include "diff/short_names.h"
 #include "gate/memory_regions.h"
+#include "gate/subject.h"
 
 struct osd_error *check_listing_options(const struct options *options)
 {
@@ -19,7 +20,8 @@ bool asks_for_table(const struct options *options)
 	       has_option(options, OPTION_IN_REGION);
 }
 
-static struct osd_error *check_memory_region(const struct build *build, const char *name)
+static struct osd_error *describe_named_region(const struct build *build, const char *name,
+					       struct subject *subject)
 {
 	const struct memory_region *region = find_memory_region(build, name);
 	if (!build->memory_regions.count)
@@ -30,31 +32,42 @@ static struct osd_error *check_memory_region(const struct build *build, const ch
 	if (region->used == UNKNOWN)
 		return failure(OSD_UNSUPPORTED, build->path, "what lies in %s is unknown",
 			       region->name);
-	return NULL;
+	subject->selector = SELECT_REGION;
+	return describe_memory_region(build, region, subject);
 }
 
-// A build that has memory regions is one linked program, and so has one unit.
-static bool is_in_memory_region(const void *name, const struct build *build, const struct row *row)
+// A section may lie in the region in only one of the builds.
+struct region_contents {
+	const struct build *new_build;
+	struct subject sides[SIDES];
+};
+
+static void region_contents_free(struct region_contents *contents)
 {
-	const struct memory_region *region = find_memory_region(build, name);
-	const struct unit *unit = build->units.items;
-	FOR_EACH_OF (section, unit->sections, unit->section_count)
-		if (region_holds(region, section) &&
-		    strcmp(section->name, section_label(build, row)) == 0)
-			return true;
-	return false;
+	subject_free(&contents->sides[OLD]);
+	subject_free(&contents->sides[NEW]);
+}
+
+static bool is_in_region(const void *context, const struct build *build, const struct row *row)
+{
+	const struct region_contents *contents = context;
+	return is_in_subject(&contents->sides[build == contents->new_build ? NEW : OLD], build,
+			     row);
 }
 
 static struct osd_error *pair_rows_in_memory_region(const char *name, const struct attribution *old,
 						    const struct attribution *new,
 						    struct diff_options diffing, struct diff *diff)
 {
+	AUTO(region_contents_free) struct region_contents contents = { .new_build = new->build };
 	if (old)
-		TRY(check_memory_region(old->build, name));
-	TRY(check_memory_region(new->build, name));
+		TRY(describe_named_region(old->build, name, &contents.sides[OLD]));
+	TRY(describe_named_region(new->build, name, &contents.sides[NEW]));
+	// The totals are of the whole build, and those of instructions and stack need all its
+	// pairs.
 	AUTO(diff_free) struct diff whole = { 0 };
 	TRY(diff_builds(old, new, &diffing, &whole));
-	const struct row_filter filter = { is_in_memory_region, name };
+	const struct row_filter filter = { is_in_region, &contents };
 	diffing.filter = &filter;
 	struct osd_error *error = diff_builds(old, new, &diffing, diff);
 	diff->options.filter = NULL; // it ends with this call

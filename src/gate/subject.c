@@ -49,6 +49,18 @@ static struct osd_error *add_label(struct subject *subject, const char *label)
 	return NULL;
 }
 
+// A build that has memory regions is one linked program, and so has one unit.
+struct osd_error *describe_memory_region(const struct build *build,
+					 const struct memory_region *region,
+					 struct subject *subject)
+{
+	const struct unit *unit = build->units.items;
+	FOR_EACH_OF (section, unit->sections, unit->section_count)
+		if (region_holds(region, section))
+			TRY(add_label(subject, section->name));
+	return NULL;
+}
+
 struct osd_error *describe_subject(const struct build *build, const struct outcome *outcome,
 				   struct subject *subject)
 {
@@ -56,14 +68,13 @@ struct osd_error *describe_subject(const struct build *build, const struct outco
 		subject->selector == SELECT_REGION
 			? find_memory_region(build, outcome->rule->pattern)
 			: NULL;
-	for (size_t i = 0; region && i < build->units.items->section_count; i++)
-		if (region_holds(region, &build->units.items->sections[i]))
-			TRY(add_label(subject, build->units.items->sections[i].name));
+	if (region)
+		return describe_memory_region(build, region, subject);
 	// Under total and forbid, the one finding has no name, and the culprits are the matches.
 	bool is_each = outcome->rule->demand == DEMAND_EACH;
 	size_t count = is_each ? outcome->finding_count : outcome->culprit_count;
 	const struct finding *named = is_each ? outcome->findings : outcome->culprits;
-	FOR_EACH_OF (finding, named, region ? 0 : count)
+	FOR_EACH_OF (finding, named, count)
 		TRY(add_label(subject, finding->name));
 	return NULL;
 }

@@ -19,6 +19,10 @@ struct subject {
 void subject_free(struct subject *subject);
 struct osd_error *describe_subject(const struct build *build, const struct outcome *outcome,
 				   struct subject *subject);
+// For a subject whose selector is SELECT_REGION.
+struct osd_error *describe_memory_region(const struct build *build,
+					 const struct memory_region *region,
+					 struct subject *subject);
 bool subject_has(const struct subject *subject, const char *label);
 // The keeps of a row_filter, whose context is the subject.
 bool is_in_subject(const void *context, const struct build *build, const struct row *row);
