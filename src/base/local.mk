@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/base/crew.c src/base/crew.h \
 	src/base/cursor.h \
 	src/base/error.c src/base/error.h \
+	src/base/examples.h \
 	src/base/hash.h \
 	src/base/input.c src/base/input.h \
 	src/base/lines.c src/base/lines.h \

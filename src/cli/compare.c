@@ -144,7 +144,7 @@ static void warn_of_gaps(const struct options *options, const struct attribution
 		FOR_EACH (row, &build->rows)
 			if (metric_applies(row, metric) && row_metric(row, metric) == UNKNOWN)
 				add_example(&examples, source, row, naming_for(options).raw);
-		warn(build->path, "the total of %s leaves out %zu of the functions%s",
+		warn(build->path, "the total of %s leaves out %zu of the functions: %s",
 		     metric == METRIC_STACK ? "stack" : "instructions", missing,
 		     examples_text(&examples));
 	}

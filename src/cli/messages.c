@@ -123,22 +123,12 @@ void hint(const char *advice)
 		fprintf(stderr, "objsizediff: hint: %s\n", advice);
 }
 
-void examples_free(struct examples *examples)
-{
-	text_free(&examples->text);
-}
-
 void add_example(struct examples *examples, const struct attribution *source, const struct row *row,
 		 bool is_raw)
 {
-	const size_t most = 3;
-	size_t before = examples->count++;
-	if (before >= most) {
-		text_add(&examples->text, before == most ? ", ..." : "");
+	if (!start_example(examples))
 		return;
-	}
 	struct item item = item_of_row(source, row);
-	text_add(&examples->text, before ? ", " : ": ");
 	if (is_raw)
 		text_add(&examples->text, row->symbol);
 	else

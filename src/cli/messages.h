@@ -1,6 +1,7 @@
 // All that goes to standard error.
 #pragma once
 
+#include "base/examples.h"
 #include "model/attribution.h"
 #include "report/report.h"
 
@@ -18,17 +19,6 @@ const struct warnings *kept_warnings(void);
 void progress(const char *activity);
 void progress_end(void);
 
-// The first few of the functions that a warning is about. A zeroed one has none.
-struct examples {
-	struct text text;
-	size_t count;
-};
-
-void examples_free(struct examples *examples);
+// Counts one more function that a warning is about.
 void add_example(struct examples *examples, const struct attribution *source, const struct row *row,
 		 bool is_raw);
-// As in ": f, g, h, ...".
-static inline const char *examples_text(struct examples *examples)
-{
-	return text_string(&examples->text);
-}

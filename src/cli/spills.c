@@ -51,7 +51,7 @@ static void warn_of_other_builds(const struct options *options, const struct joi
 	if (contradicted.count)
 		warn(NULL,
 		     "the log and the machine code differ on %zu function%s, so are from different "
-		     "builds; the lines that spill are left out there%s",
+		     "builds; the lines that spill are left out there: %s",
 		     contradicted.count, contradicted.count == 1 ? "" : "s",
 		     examples_text(&contradicted));
 }

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/examples.h"
+
 // Keeps the lists short enough to search and to read.
 enum {
 	MOST_NOTES = 32
@@ -82,6 +84,17 @@ struct osd_error *draft_add_compiler(struct draft *draft, const char *compiler, 
 	return NULL;
 }
 
+// Warnings that differ only in their examples count as one.
+static bool has_warning(const struct draft *draft, const char *text)
+{
+	const char *examples = strstr(text, BEFORE_EXAMPLES);
+	FOR_EACH (warning, &draft->warnings)
+		if (strcmp(*warning, text) == 0 ||
+		    (examples && strncmp(*warning, text, (size_t)(examples - text)) == 0))
+			return true;
+	return false;
+}
+
 // Sets *kept to the warning's text.
 PRINTF_LIKE(3, 0)
 static struct osd_error *add_warning(struct draft *draft, const char **kept, const char *format,
@@ -90,12 +103,11 @@ static struct osd_error *add_warning(struct draft *draft, const char **kept, con
 	char *text;
 	int length = vasprintf(&text, format, arguments);
 	TRY_ALLOC(length >= 0 && arena_adopt_memory(&draft->arena, text));
-	if (wants_note(draft->warnings.items, draft->warnings.count, text, (size_t)length))
-		TRY_ALLOC(VECTOR_PUSH(&draft->warnings, text));
-	else if (draft->warnings.count == MOST_NOTES &&
-		 !has_note(draft->warnings.items, MOST_NOTES, text, (size_t)length))
-		TRY_ALLOC(
-			VECTOR_PUSH(&draft->warnings, "has further warnings, which are left out"));
+	if (draft->warnings.count <= MOST_NOTES && !has_warning(draft, text)) {
+		bool is_full = draft->warnings.count == MOST_NOTES;
+		const char *added = is_full ? "has further warnings, which are left out" : text;
+		TRY_ALLOC(VECTOR_PUSH(&draft->warnings, added));
+	}
 	*kept = text;
 	return NULL;
 }

@@ -30,6 +30,20 @@ load gpu
 	same "$(spill _Z7crowdedPVf .SavedRegistersOnly "$GPU"/old.{log,cubin} 2>/dev/null)" null
 }
 
+@test "the warning about unlisted spills names the first functions that have a frame, once for a file" {
+	run --separate-stderr -0 osd spills "$GPU/old.cubin"
+	contains "$stderr" 'this concerns '
+	contains "$stderr" '(anonymous namespace)::paths(int)'
+	lacks "$stderr" 'walk(int*)'
+	same "${stderr##*, }" ...
+	cp "$GPU/old.cubin" a.cubin
+	LC_ALL=C sed 's/5paths/5roads/g' a.cubin >b.cubin
+	ar rcS both.a a.cubin b.cubin
+	run --separate-stderr -0 osd spills both.a
+	contains "$output" 'roads(int)'
+	same "$(grep -c 'CUDA 12.6' <<<"$stderr")" 1
+}
+
 @test "PTX and cubins give a region its parent and its pragma's line" {
 	for code in ptx cubin; do
 		same "$(spill __omp_outlined__2_wrapper '[.Parents, .Source]' "$GPU/relax.$code")" \

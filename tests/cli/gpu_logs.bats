@@ -75,6 +75,7 @@ load gpu
 	run --separate-stderr -0 json '[.Rows[] | select(.Kernel) | .Registers]' spills mixed.log
 	same "$output" '[24,null,null]'
 	contains "$stderr" 'several jobs'
+	same "${stderr##*; }" 'this concerns a, b'
 }
 
 # mixed SEED PREFIX LOG...

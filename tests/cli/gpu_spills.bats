@@ -56,6 +56,26 @@ load gpu
 	contains "$stderr" 'different builds'
 }
 
+@test "the warning about a log of another build names the functions that differ" {
+	sed '/properties for _Z7crowdedPVf/{n;s/ [0-9]* bytes stack frame/ 999 bytes stack frame/}' "$GPU/kernels.log" >other.log
+	run --separate-stderr -0 osd spills other.log "$GPU/kernels.cubin"
+	contains "$stderr" 'differ on 1 function,'
+	same "${stderr##*there: }" 'crowded(float volatile*)'
+}
+
+@test "--names=short folds parameters, and keeps overloads apart" {
+	local symbol
+	for symbol in _Z4stepPVfPVdPVi _Z4onlyPVfPVdPVi _Z4stepPVfPVdPVl; do
+		echo "ptxas info    : Function properties for $symbol"
+		echo '    8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads'
+	done >a.log
+	contains "$(osd spills a.log)" 'only(float volatile*, double volatile*, int volatile*)'
+	run -0 osd spills --names=short a.log
+	contains "$output" 'only(...)'
+	same "$(grep -o 'step(.*' <<<"$output" | sort -u | wc -l)" 2
+	refused 'names are always whole in json' spills --names=short --report-style=json a.log
+}
+
 @test "each architecture's report is joined with its own image" {
 	cat "$GPU"/kernels{,90}.log >both.log
 	run --separate-stderr -0 spill _Z7crowdedPVf '[.Arch, .SpillInstructions, .ByteSize]' both.log "$GPU/zstd.fatbin"

@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/span.h"
 #include "isa/gpu/sass.h"
+#include "names/parse.h"
 #include "read/gpu/cubin_stack.h"
 #include "read/gpu/gpu_rows.h"
 #include "read/gpu/shared_memory.h"
@@ -226,7 +227,7 @@ static struct osd_error *count_spills(const struct cubin_info *info)
 	const struct image *image = &info->file->image;
 	struct row *rows = image->draft->rows.items;
 	uint64_t outer_frame = UNKNOWN;
-	bool some_are_unknown = false;
+	AUTO(examples_free) struct examples unknown = { 0 };
 	for (size_t i = 0; i < image->pieces.count; i++) {
 		const struct image_piece *piece = &image->pieces.items[i];
 		struct row *row = &rows[piece->row];
@@ -239,12 +240,12 @@ static struct osd_error *count_spills(const struct cubin_info *info)
 		if (info->lists_spills[piece->section] || (!row_own_frame(row) && !outer_frame))
 			row->gpu->spills = 0;
 		else
-			some_are_unknown = true;
+			add_example_symbol(&unknown, NAME_OF(row).base);
 	}
-	if (some_are_unknown)
-		TRY(draft_warn(image->draft,
-			       "some spills are not listed in the cubin, as before CUDA "
-			       "12.6; the log of ptxas -v has their sizes"));
+	TRY(warn_of_examples(image->draft,
+			     "some spills are not listed in the cubin, as before CUDA 12.6; "
+			     "the log of ptxas -v has their sizes",
+			     &unknown));
 	size_t kept = 0;
 	for (size_t i = 0; i < info->spills->count; i++) {
 		const struct image_piece *piece = cubin_piece_at(image, info->spills->items[i]);

@@ -74,3 +74,19 @@ struct osd_error *name_after_kernel(struct draft *draft, size_t first, size_t en
 					MIN(bare.length, LONGEST_UNIT_NAME)));
 	return NULL;
 }
+
+void add_example_symbol(struct examples *examples, struct span symbol)
+{
+	if (start_example(examples))
+		demangle(symbol, &examples->text);
+}
+
+struct osd_error *warn_of_examples(struct draft *draft, const char *warning,
+				   struct examples *examples)
+{
+	if (!examples->count)
+		return NULL;
+	const char *names = examples_text(examples);
+	TRY_ALLOC(!examples->text.failed);
+	return draft_warn(draft, "%s" BEFORE_EXAMPLES "%s", warning, names);
+}

@@ -1,6 +1,7 @@
 // What the readers of GPU code and of its logs do alike.
 #pragma once
 
+#include "base/examples.h"
 #include "base/span.h"
 #include "model/draft.h"
 
@@ -17,3 +18,8 @@ const char *keep_source_path(struct draft *draft, struct span path);
 // that it is the same in the next build. NULL for a unit with no kernel.
 struct osd_error *name_after_kernel(struct draft *draft, size_t first, size_t end,
 				    const char **name);
+// Counts one more function that a warning is about.
+void add_example_symbol(struct examples *examples, struct span symbol);
+// Warns and names the examples, if there are any.
+struct osd_error *warn_of_examples(struct draft *draft, const char *warning,
+				   struct examples *examples);

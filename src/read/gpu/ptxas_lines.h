@@ -43,6 +43,7 @@ struct ptxas_line {
 	// These are for the later steps to set.
 	bool is_report;	    // it stands for a function, and has been given that one's figures
 	bool is_in_doubt;   // another report on the same kernel could be for this processor
+	bool lacks_figures; // some could not be told from those of another report
 	bool is_linked;	    // it has nvlink's figures
 	uint64_t own_frame; // if so, the stack that ptxas gave it
 };

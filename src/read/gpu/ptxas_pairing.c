@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/table.h"
+#include "read/gpu/gpu_rows.h"
 #include "read/gpu/logs.h"
 
 // Lines of one stream between which nothing is known to have been left out.
@@ -158,8 +159,7 @@ static void take_known(struct ptxas_line *report, const uint64_t figures[LOGGED_
 // A report could have any later line of this kind, up to the next point at which no report waits.
 // Going backwards, "agreed" holds what all those lines have in common. Where the piece ends before
 // such a point, a report's own line may be missing, and nothing is agreed.
-static struct osd_error *pair_figures(struct piece *piece, enum ptxas_line_kind kind,
-				      bool *has_doubts)
+static struct osd_error *pair_figures(struct piece *piece, enum ptxas_line_kind kind)
 {
 	size_t waiting = 0;
 	TRY(count_unanswered(piece, kind, &waiting));
@@ -180,7 +180,7 @@ static struct osd_error *pair_figures(struct piece *piece, enum ptxas_line_kind 
 			if (kind == LINE_USAGE && !is_certain &&
 			    agreed[LOGGED_WHOLE_STACK] == UNKNOWN)
 				line->figures[LOGGED_STACK] = UNKNOWN;
-			*has_doubts |= !is_certain || line->is_in_doubt;
+			line->lacks_figures |= !is_certain || line->is_in_doubt;
 			waiting--;
 		}
 	}
@@ -193,15 +193,16 @@ static struct osd_error *pair_piece(struct piece *piece)
 	TRY(pair_entries(piece));
 	if (!piece->is_mixed)
 		find_unannounced_kernels(piece);
-	bool has_doubts = false;
-	TRY(pair_figures(piece, LINE_FRAME, &has_doubts));
-	TRY(pair_figures(piece, LINE_USAGE, &has_doubts));
-	if (!has_doubts)
-		return NULL;
-	return draft_warn(
-		piece->draft,
-		"the lines of several jobs are mixed, or some are missing, so some figures "
-		"are unknown; build with make -O, Ninja or one job");
+	TRY(pair_figures(piece, LINE_FRAME));
+	TRY(pair_figures(piece, LINE_USAGE));
+	AUTO(examples_free) struct examples lacking = { 0 };
+	FOR_EACH_OF (line, piece->lines, piece->count)
+		if (line->lacks_figures)
+			add_example_symbol(&lacking, span_of(line->symbol));
+	return warn_of_examples(piece->draft,
+				"the lines of several jobs are mixed, or some are missing, so some "
+				"figures are unknown; build with make -O, Ninja or one job",
+				&lacking);
 }
 
 struct osd_error *pair_ptxas_lines(struct ptxas_line *lines, size_t count, struct draft *draft,
