@@ -25,7 +25,7 @@ make_top() {
 # check_page PAGE: each page gets its own copy of "top", so that none depends on another.
 check_page() (
 	cp -R top "${1##*/}" && cd "${1##*/}" || return
-	unset MAKEFLAGS MAKELEVEL
+	unset MAKEFLAGS MFLAGS MAKELEVEL # rustc and make would look for the job server of "make check"
 	PATH=$PWD/build:$PATH "$TOP/tests/examples" "$1"
 )
 
