@@ -92,6 +92,7 @@ enum link_kind {
 	LINK_DISTANCE,	     // the field gets target less its own address
 	LINK_TO_HIGH_PART,   // target is the instruction whose link has the real one
 	LINK_UNKNOWN_TARGET, // it leads into the image, but target does not say where
+	LINK_COPY,	     // site gets the contents of the library's variable called name
 	LINK_IMPORT_SLOT, // site is like a GOT slot, but may lie among other data and have a symbol
 };
 

@@ -45,6 +45,17 @@ BRINGS_IN='const char table[3000] = {1};
 	same "$(json .Causes explain new new)" '[]'
 }
 
+@test "a program's copy of a library's variable belongs to the use that brought it in" {
+	compile library.o 'int table[1000] = {1};' -fpic
+	gcc -shared library.o -o libtable.so
+	local source='extern int table[1000]; int main(int n) { return NEW ? table[n] : n; }'
+	compile old.o "$source" -DNEW=0 -fno-pic && gcc -no-pie old.o ./libtable.so -o old
+	compile new.o "$source" -DNEW=1 -fno-pic && gcc -no-pie new.o ./libtable.so -o new
+	contains "$(readelf -rW new)" _COPY
+	same "$(json '.Causes[0] | [.Kind, .Name, .Through, .Rows[0].Change]' explain old new)" '["new-use","main",["table"],4000]'
+	same "$(json '.Rows[0].Path[-2:]' why table new)" '["main","table"]'
+}
+
 @test "what several rows newly share is one cause of its own" {
 	pair 'const char table[3000] = {1}; KEEP int look(int n) { return table[n]; }
 		KEEP void one(int n) { port[0] = NEW ? look(n) : n; } KEEP void two(int n) { port[1] = NEW ? look(n) : n; }

@@ -104,6 +104,16 @@ static const struct {
 	uint32_t first, last;
 	enum relocation_use use;
 } special_uses[] = {
+	{ x86_64, R_X86_64_COPY, R_X86_64_COPY, USE_COPY },
+	{ x86_32, R_386_COPY, R_386_COPY, USE_COPY },
+	{ aarch64, R_AARCH64_COPY, R_AARCH64_COPY, USE_COPY },
+	{ arm, R_ARM_COPY, R_ARM_COPY, USE_COPY },
+	{ riscv, R_RISCV_COPY, R_RISCV_COPY, USE_COPY },
+	{ mips, R_MIPS_COPY, R_MIPS_COPY, USE_COPY },
+	{ powerpc, R_PPC_COPY, R_PPC_COPY, USE_COPY },
+	{ s390, R_390_COPY, R_390_COPY, USE_COPY },
+	{ m68k, R_68K_COPY, R_68K_COPY, USE_COPY },
+	{ sparc, R_SPARC_COPY, R_SPARC_COPY, USE_COPY },
 	{ x86_64, R_X86_64_DTPMOD64, R_X86_64_TPOFF64, USE_OFFSET },
 	{ x86_64, R_X86_64_TLSDESC, R_X86_64_TLSDESC, USE_OFFSET },
 	{ x86_64, R_X86_64_TLSGD, R_X86_64_TLSLD, USE_SLOT },

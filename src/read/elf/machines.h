@@ -30,6 +30,7 @@ enum relocation_use {
 	USE_SLOT,      // the field leads to a GOT slot for the symbol
 	USE_HIGH_PART, // the symbol is the label of the instruction that has the real relocation
 	USE_OFFSET,    // a dynamic one whose result is no address, but a thread-local's offset
+	USE_COPY,      // a dynamic one that fills the program's copy of a library's variable
 	USE_NONE,      // it refers to nothing
 	USE_HINT,      // the same, and its field is right unless the linker shortens the code
 };

@@ -269,6 +269,8 @@ static struct image_link dynamic_link(const struct relocation *relocation)
 		link.kind = LINK_TO_RESOLVER;
 	else if (is_own && (relocation->symbol_type == STT_TLS || relocation->use == USE_OFFSET))
 		link.kind = LINK_UNKNOWN_TARGET;
+	else if (relocation->use == USE_COPY)
+		link.kind = LINK_COPY;
 	return link;
 }
 

@@ -16,6 +16,13 @@ static struct osd_error *add_root(struct elf_file *file, enum edge_kind kind, ui
 	return NULL;
 }
 
+// A program exports its copy of a library's variable, but has that only because it uses it.
+static bool is_copy(const struct image *image, uint64_t address)
+{
+	const struct image_link *link = image_link_in(image, address, 1);
+	return link && link->kind == LINK_COPY;
+}
+
 static struct osd_error *add_exports(struct elf_file *file)
 {
 	struct elf_symbols symbols;
@@ -25,7 +32,8 @@ static struct osd_error *add_exports(struct elf_file *file)
 	// A thread-local symbol's value is no address.
 	for (size_t i = 1; elf_symbol(file, &symbols, i, &symbol, &section); i++)
 		if (section && GELF_ST_BIND(symbol.st_info) != STB_LOCAL &&
-		    GELF_ST_TYPE(symbol.st_info) != STT_TLS)
+		    GELF_ST_TYPE(symbol.st_info) != STT_TLS &&
+		    !is_copy(&file->image, symbol.st_value))
 			TRY(add_root(file, EDGE_EXPORT, symbol.st_value));
 	return NULL;
 }
