@@ -32,6 +32,10 @@ teardown_file() {
 # WIDTH is that of the window, and SCHEME may be dark.
 browse() {
 	local jobs=("$BATS_FILE_TMPDIR"/job-*.js) number=1 said
+	if [ ! -s "$1" ]; then # the driver would wait a minute for it to be drawn
+		note_failure "$1 is empty"
+		return 1
+	fi
 	[ ! -e "${jobs[0]}" ] || number=$((${#jobs[@]} + 1))
 	{
 		cat "$1"
