@@ -121,6 +121,8 @@ static void damaged_names_are_shown_somehow(void **state)
 	for (size_t turn = 0; turn < 20000; turn++) {
 		AUTO(text_free) struct text symbol = { 0 }, shown = { 0 };
 		text_add(&symbol, examples[next_random(&seed) % COUNT_OF(examples)].symbol);
+		if (!symbol.chars) // memory ran out
+			abort();
 		const char *donor = examples[next_random(&seed) % COUNT_OF(examples)].symbol;
 		for (int i = 0; i < 2; i++)
 			symbol.chars[1 + next_random(&seed) % (symbol.length - 1)] =
