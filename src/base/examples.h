@@ -6,6 +6,10 @@
 // In a warning about an input, the examples come last, after these words.
 #define BEFORE_EXAMPLES "; this concerns "
 
+enum {
+	MOST_EXAMPLES = 3
+};
+
 // A zeroed one has none.
 struct examples {
 	struct text text;
@@ -20,11 +24,10 @@ static inline void examples_free(struct examples *examples)
 // Counts one more. True if it is among the first few; the caller then appends its name to the text.
 static inline bool start_example(struct examples *examples)
 {
-	const size_t most = 3;
 	size_t before = examples->count++;
-	if (before && before <= most)
-		text_add(&examples->text, before == most ? ", ..." : ", ");
-	return before < most;
+	if (before && before <= MOST_EXAMPLES)
+		text_add(&examples->text, before == MOST_EXAMPLES ? ", ..." : ", ");
+	return before < MOST_EXAMPLES;
 }
 
 static inline const char *examples_text(struct examples *examples)

@@ -72,7 +72,7 @@ static void sort_with(struct sort_entry *entries, struct sort_entry *spare, size
 bool sort_entries(struct sort_entry *entries, size_t count)
 {
 	AUTO_FREE struct sort_entry *spare =
-		count > FEW_ENTRIES ? reallocarray(NULL, count, sizeof(*spare)) : NULL;
+		count > FEW_ENTRIES ? new_unzeroed_array(count, sizeof(*spare)) : NULL;
 	if (count > FEW_ENTRIES && !spare)
 		return false;
 	sort_with(entries, spare, count);
@@ -83,7 +83,7 @@ bool apply_order(void *items, size_t size, const struct sort_entry *order, size_
 {
 	if (!count)
 		return true;
-	AUTO_FREE char *arranged = reallocarray(NULL, count, size);
+	AUTO_FREE char *arranged = new_unzeroed_array(count, size);
 	if (!arranged)
 		return false;
 	for (size_t i = 0; i < count; i++)

@@ -209,7 +209,7 @@ static struct osd_error *run_compare(const struct options *options, const struct
 		TRY(compare_figures(&comparison, sources.figures));
 	}
 	progress_end();
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	if (subject == SUBJECT_BUILDS && lists_rows(options))
 		TRY(shorten_comparison(options, &comparison, &names));
 	return write_comparison(&comparison, report);

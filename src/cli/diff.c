@@ -31,10 +31,11 @@ static struct osd_error *check_strict(const struct options *options)
 	return NULL;
 }
 
-// Appends the names of the first few functions that lack the metric, as in ": f, g, h, ...".
-static struct osd_error *name_left_out(struct diff *diff, enum metric metric, struct text *names)
+// Names the first few functions that lack the metric.
+static struct osd_error *name_left_out(struct diff *diff, enum metric metric,
+				       struct examples *names)
 {
-	struct pair first[3];
+	struct pair first[MOST_EXAMPLES + 1]; // the last only shows that there are more
 	size_t count = 0;
 	FOR_EACH (pair, &diff->pairs) {
 		if (count == COUNT_OF(first))
@@ -43,10 +44,10 @@ static struct osd_error *name_left_out(struct diff *diff, enum metric metric, st
 			first[count++] = *pair;
 	}
 	TRY(name_pairs(diff, first, count));
-	for (size_t i = 0; i < count; i++)
-		text_printf(names, "%s%s", i ? ", " : ": ", first[i].name);
-	text_add(names, count < diff->left_out[metric] ? ", ..." : "");
-	TRY_ALLOC(!names->failed);
+	FOR_EACH_OF (pair, first, count)
+		if (start_example(names))
+			text_add(&names->text, pair->name);
+	TRY_ALLOC(!names->text.failed);
 	return NULL;
 }
 
@@ -68,11 +69,11 @@ static struct osd_error *warn_of_gaps(struct diff *diff)
 				   has_gpu_code(diff->builds[NEW]);
 		if (!count || is_expected)
 			continue;
-		AUTO(text_free) struct text names = { 0 };
+		AUTO(examples_free) struct examples names = { 0 };
 		TRY(name_left_out(diff, metric, &names));
-		warn(NULL, "%zu %s no %s, and %s left out of that total%s", count,
+		warn(NULL, "%zu %s no %s, and %s left out of that total: %s", count,
 		     count == 1 ? "function has" : "functions have", figures[metric],
-		     count == 1 ? "is" : "are", text_string(&names));
+		     count == 1 ? "is" : "are", examples_text(&names));
 	}
 	return NULL;
 }

@@ -33,7 +33,7 @@ static struct osd_error *run_explain(const struct options *options, const struct
 	if (!causes.count)
 		warn_of_no_match(options, "no cause");
 	progress_end();
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	TRY(shorten_causes(options, &causes, &names));
 	return write_explanation(&explained.ledger.study.diff, &causes,
 				 advice_on(&explained.ledger), report);

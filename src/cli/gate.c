@@ -94,7 +94,7 @@ static struct osd_error *run_gate(const struct options *options, const struct re
 	progress_end();
 	for (size_t i = 0; i < verdict.notes.count; i++)
 		warn(NULL, "%s", verdict.notes.items[i]);
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	TRY(shorten_verdict(options, &verdict, &names));
 	*status = verdict.result == RESULT_FAIL ? STATUS_OVER_BUDGET : STATUS_DONE;
 	return options->style == STYLE_JSON ? write_verdict_json(&verdict, report)

@@ -4,7 +4,7 @@
 #include "compare/comparison.h"
 #include "gate/outcome.h"
 
-static void list_causes_names(struct cause_list *causes, struct name_list *list)
+static void list_causes_names(struct cause_list *causes, struct shown_names *list)
 {
 	FOR_EACH (cause, causes) {
 		list_name(list, &cause->name);
@@ -18,7 +18,7 @@ static void list_causes_names(struct cause_list *causes, struct name_list *list)
 }
 
 struct osd_error *shorten_causes(const struct options *options, struct cause_list *causes,
-				 struct name_list *list)
+				 struct shown_names *list)
 {
 	if (!options->has_short_names)
 		return NULL;
@@ -27,7 +27,7 @@ struct osd_error *shorten_causes(const struct options *options, struct cause_lis
 	return shorten_names(list);
 }
 
-static void list_finding_names(struct finding *finding, struct name_list *list)
+static void list_finding_names(struct finding *finding, struct shown_names *list)
 {
 	list_name(list, &finding->name);
 	if (!finding->chain)
@@ -50,7 +50,7 @@ static void list_finding_names(struct finding *finding, struct name_list *list)
 }
 
 struct osd_error *shorten_verdict(const struct options *options, struct verdict *verdict,
-				  struct name_list *list)
+				  struct shown_names *list)
 {
 	if (!options->has_short_names)
 		return NULL;
@@ -71,7 +71,7 @@ struct osd_error *shorten_verdict(const struct options *options, struct verdict 
 }
 
 struct osd_error *shorten_comparison(const struct options *options, struct comparison *comparison,
-				     struct name_list *list)
+				     struct shown_names *list)
 {
 	if (!options->has_short_names || !lists_source_names(options))
 		return NULL;
@@ -82,7 +82,7 @@ struct osd_error *shorten_comparison(const struct options *options, struct compa
 }
 
 struct osd_error *shorten_items(const struct options *options, struct view *view, size_t longest,
-				struct name_list *list)
+				struct shown_names *list)
 {
 	if (!options->has_short_names)
 		return NULL;

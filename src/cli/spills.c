@@ -98,7 +98,7 @@ static struct osd_error *run_spills(const struct options *options, const struct 
 	TRY(rank_spills(&joined.view, &joined.join, &ranking_options, &ranking));
 	if (!ranking.entries.count)
 		warn_of_no_match(options, "no GPU function");
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	TRY(shorten_items(options, &joined.view, LONGEST_IN_TABLE, &names));
 	if (by != BY_SYMBOL) {
 		AUTO(spill_totals_free) struct spill_totals totals = { 0 };

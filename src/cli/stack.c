@@ -67,7 +67,7 @@ static struct osd_error *run_stack(const struct options *options, const struct r
 		warn_of_no_match(options, "no function");
 	FOR_EACH (doubt, &review.stacks[NEW].doubts)
 		warn(NULL, "%s", *doubt);
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	for (enum side side = OLD; side < SIDES; side++)
 		TRY(shorten_items(options, &review.stacks[side].view, LONGEST_IN_SENTENCE, &names));
 	return write_review(&review, MAX(reviewing.most_rows, (size_t)USUAL_LENGTH), report);

@@ -61,7 +61,7 @@ static struct osd_error *run_waste(const struct options *options, const struct r
 		findings += list->findings.count;
 	if (!findings)
 		warn_of_no_match(options, "no waste");
-	AUTO(name_list_free) struct name_list names = { 0 };
+	AUTO(shown_names_free) struct shown_names names = { 0 };
 	TRY(shorten_items(options, &waste.view, LONGEST_IN_TABLE, &names));
 	if (options->style == STYLE_HUMAN || options->style == STYLE_MARKDOWN)
 		return write_waste_table(

@@ -131,17 +131,6 @@ struct osd_error *diff_builds(const struct attribution *old_build,
 	return diff_views(&diff->own_views[OLD], &diff->own_views[NEW], options, diff);
 }
 
-static struct osd_error *mark_unchanged(void *context, size_t begin, size_t end, unsigned worker)
-{
-	(void)worker;
-	struct diff *diff = context;
-	FOR_EACH_OF (pair, diff->pairs.items + begin, end - begin) {
-		prefetch_pair_after(diff, pair);
-		pair->is_dropped = !pair_changed(pair);
-	}
-	return NULL;
-}
-
 struct osd_error *diff_borrow(const struct diff *lender, struct diff *diff)
 {
 	diff->options = lender->options;
@@ -176,6 +165,17 @@ struct osd_error *index_pairs_by_row(const struct diff *diff, enum side side,
 	for (size_t i = 0; i < build->rows.count; i++) {
 		uint32_t item = item_holding(diff->views[side], &build->rows.items[i]);
 		(*pair_of_row)[i] = item == NO_INDEX ? NO_INDEX : pair_of_item[item];
+	}
+	return NULL;
+}
+
+static struct osd_error *mark_unchanged(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	struct diff *diff = context;
+	FOR_EACH_OF (pair, diff->pairs.items + begin, end - begin) {
+		prefetch_pair_after(diff, pair);
+		pair->is_dropped = !pair_changed(pair);
 	}
 	return NULL;
 }
@@ -225,6 +225,14 @@ static struct osd_error *hash_names(void *context, size_t begin, size_t end, uns
 	return NULL;
 }
 
+static bool has_removed(const struct diff *diff)
+{
+	FOR_EACH (pair, &diff->pairs)
+		if (!pair->items[NEW])
+			return true;
+	return false;
+}
+
 // A removed sibling's name may have passed to another, as when "#2" is the second of those left.
 static struct osd_error *mark_reused_names(struct diff *diff)
 {
@@ -266,5 +274,5 @@ struct osd_error *name_pairs(struct diff *diff, struct pair *pairs, size_t count
 struct osd_error *diff_name_pairs(struct diff *diff)
 {
 	TRY(name_pairs(diff, diff->pairs.items, diff->pairs.count));
-	return diff->options.strict ? NULL : mark_reused_names(diff);
+	return !diff->options.strict && has_removed(diff) ? mark_reused_names(diff) : NULL;
 }

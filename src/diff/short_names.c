@@ -28,10 +28,10 @@ static const char *fold(const char *name, size_t longest_list, struct arena *are
 }
 
 // A way to tell apart some shortenings that are alike. They are in the order of their full names.
-typedef struct osd_error *remedy(struct shortening *alike, size_t count, struct name_list *);
+typedef struct osd_error *remedy(struct shortening *alike, size_t count, struct shown_names *);
 
 static struct osd_error *keep_longer_lists(struct shortening *alike, size_t count,
-					   struct name_list *list)
+					   struct shown_names *list)
 {
 	FOR_EACH_OF (shortening, alike, count) {
 		const char *longer = fold(*shortening->full, TELLING_LIST, &list->arena);
@@ -42,7 +42,8 @@ static struct osd_error *keep_longer_lists(struct shortening *alike, size_t coun
 	return NULL;
 }
 
-static struct osd_error *add_numbers(struct shortening *alike, size_t count, struct name_list *list)
+static struct osd_error *add_numbers(struct shortening *alike, size_t count,
+				     struct shown_names *list)
 {
 	for (size_t i = 0, number = 0; i < count; i++) {
 		if (!i || strcmp(*alike[i].full, *alike[i - 1].full) != 0)
@@ -55,7 +56,7 @@ static struct osd_error *add_numbers(struct shortening *alike, size_t count, str
 
 // Applies the remedy to each set of equal short names that stand for different full ones.
 static struct osd_error *tell_apart(struct shortening *all, size_t count, remedy *apply,
-				    struct name_list *list)
+				    struct shown_names *list)
 {
 	sort_array(all, count, sizeof(*all), compare_shortenings);
 	for (size_t first = 0, end = 0; first < count; first = end) {
@@ -67,19 +68,19 @@ static struct osd_error *tell_apart(struct shortening *all, size_t count, remedy
 	return NULL;
 }
 
-void name_list_free(struct name_list *list)
+void shown_names_free(struct shown_names *list)
 {
 	free(list->places.items);
 	arena_free(&list->arena);
 }
 
-void list_name(struct name_list *list, const char **name)
+void list_name(struct shown_names *list, const char **name)
 {
 	if (*name)
 		list->failed |= !VECTOR_PUSH(&list->places, name);
 }
 
-struct osd_error *shorten_names(struct name_list *list)
+struct osd_error *shorten_names(struct shown_names *list)
 {
 	size_t count = list->places.count;
 	AUTO_FREE struct shortening *all = new_array(count, sizeof(*all));
@@ -100,7 +101,8 @@ struct osd_error *shorten_names(struct name_list *list)
 
 struct osd_error *diff_shorten_names(struct diff *diff)
 {
-	AUTO(name_list_free) struct name_list list = { .longest_telling_name = LONGEST_IN_TABLE };
+	AUTO(shown_names_free)
+	struct shown_names list = { .longest_telling_name = LONGEST_IN_TABLE };
 	FOR_EACH (pair, &diff->pairs)
 		list_name(&list, &pair->name);
 	TRY(shorten_names(&list));

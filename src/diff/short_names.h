@@ -10,19 +10,19 @@ enum {
 };
 
 // The names that a report is about to show. Set longest_telling_name, and leave the rest zero.
-struct name_list {
+struct shown_names {
 	size_t longest_telling_name;
 	VECTOR(const char **) places;
 	struct arena arena; // of the short names, so the list must last until they are written
 	bool failed;	    // memory ran out, which shorten_names reports
 };
 
-void name_list_free(struct name_list *list);
+void shown_names_free(struct shown_names *list);
 // The name may be NULL.
-void list_name(struct name_list *list, const char **name);
+void list_name(struct shown_names *list, const char **name);
 // Folds the long lists of template arguments and parameters in the listed names, and empties the
 // list. Names that differed still do: they keep more of their lists or, failing that, get a number,
 // as in "f(...) #2".
-struct osd_error *shorten_names(struct name_list *list);
+struct osd_error *shorten_names(struct shown_names *list);
 // The same for the names of the pairs.
 struct osd_error *diff_shorten_names(struct diff *diff);

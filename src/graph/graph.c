@@ -30,8 +30,8 @@ static inline void count_link(struct graph *graph, struct link link)
 static struct osd_error *make_room(struct graph *graph, size_t link_count)
 {
 	TRY_ALLOC(link_count < NO_INDEX);
-	TRY_ALLOC(graph->out.items = reallocarray(NULL, link_count + 1, sizeof(struct arc)));
-	TRY_ALLOC(graph->in.items = reallocarray(NULL, link_count + 1, sizeof(struct arc)));
+	TRY_ALLOC(graph->out.items = new_unzeroed_array(link_count + 1, sizeof(struct arc)));
+	TRY_ALLOC(graph->in.items = new_unzeroed_array(link_count + 1, sizeof(struct arc)));
 	for (size_t node = 0; node <= graph->root; node++) {
 		graph->out.first[node + 2] += graph->out.first[node + 1];
 		graph->in.first[node + 2] += graph->in.first[node + 1];

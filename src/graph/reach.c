@@ -22,7 +22,7 @@ static struct osd_error *leave_level(const struct graph *graph, node_list *level
 struct osd_error *find_shortest_paths(const struct graph *graph, struct arc **entered_by)
 {
 	size_t count = (size_t)graph->root + 1;
-	TRY_ALLOC(*entered_by = reallocarray(NULL, count, sizeof(struct arc)));
+	TRY_ALLOC(*entered_by = new_unzeroed_array(count, sizeof(struct arc)));
 	memset(*entered_by, 0xff, count * sizeof(struct arc));
 	AUTO_FREE node_list level = { 0 }, next = { 0 };
 	TRY_ALLOC(VECTOR_PUSH(&level, graph->root));

@@ -170,7 +170,7 @@ static struct osd_error *scan_pieces(void *context, size_t begin, size_t end, un
 			TRY(scan_function(gathering, piece, &scan,
 					  &gathering->batches[begin / GRAIN]));
 	}
-	release_code(image, &pieces[begin], &pieces[end - 1]);
+	image_release_pieces(image, &pieces[begin], &pieces[end - 1]);
 	return NULL;
 }
 

@@ -313,13 +313,3 @@ static inline uint64_t piece_address(const struct image *image, const struct ima
 {
 	return image->sections.items[piece->section].address + piece->offset;
 }
-
-// Gives back the memory of code that has been decoded, so that a large file is never all resident.
-static inline void release_code(const struct image *image, const struct image_piece *first,
-				const struct image_piece *last)
-{
-	const uint8_t *bytes = image->sections.items[first->section].bytes;
-	if (bytes && first->section == last->section)
-		input_release(image->input, bytes + first->offset,
-			      (size_t)(last->offset - first->offset));
-}

@@ -14,7 +14,7 @@ struct member_result {
 struct batch {
 	part_reader *read;
 	const void *context;
-	struct read_options options;
+	const struct read_options *options;
 	bool wants_device;
 	size_t first; // the index that parts[0] has among all parts
 	struct member_result *parts;
@@ -26,13 +26,12 @@ static struct osd_error *read_part(void *context, size_t index, size_t end, unsi
 	struct batch *batch = context;
 	struct member_result *part = &batch->parts[index];
 	struct drafts drafts = { &part->primary, batch->wants_device ? &part->device : NULL };
-	return batch->read(batch->context, batch->first + index, &batch->options, drafts);
+	return batch->read(batch->context, batch->first + index, batch->options, drafts);
 }
 
-static struct osd_error *read_batch(struct batch *batch, size_t size, unsigned threads,
-				    struct drafts whole)
+static struct osd_error *read_batch(struct batch *batch, size_t size, struct drafts whole)
 {
-	TRY(parallel_for(threads, size, 1, read_part, batch));
+	TRY(parallel_for(batch->options->threads, size, 1, read_part, batch));
 	for (size_t i = 0; i < size; i++) {
 		TRY(draft_absorb(whole.primary, &batch->parts[i].primary));
 		if (whole.device)
@@ -48,14 +47,13 @@ struct osd_error *read_parts(part_reader *read, const void *context, size_t coun
 	TRY_ALLOC(parts);
 	struct batch batch = { .read = read,
 			       .context = context,
-			       .options = *options,
+			       .options = options,
 			       .wants_device = whole.device != NULL,
 			       .parts = parts };
 
 	struct osd_error *error = NULL;
 	for (; batch.first < count && !error; batch.first += BATCH)
-		error = read_batch(&batch, MIN(count - batch.first, BATCH), options->threads,
-				   whole);
+		error = read_batch(&batch, MIN(count - batch.first, BATCH), whole);
 	// Absorbing a part empties it, so only a failure leaves anything here.
 	FOR_EACH_OF (part, parts, MIN(count, BATCH)) {
 		draft_free(&part->primary);

@@ -57,10 +57,10 @@ static struct osd_error *choose_candidates(struct naming *naming, const bool *wa
 		TRY_ALLOC(entry);
 		*entry = 0;
 	}
-	// Most items are not wanted, and a sparse table tells so at the first probe.
-	TRY_ALLOC(table_reserve(&looks, MIN(SPARSENESS * looks.count, view->count / 2)));
 	if (wanted && !looks.count)
 		return NULL;
+	// Most items are not wanted, and a sparse table tells so at the first probe.
+	TRY_ALLOC(table_reserve(&looks, MIN(SPARSENESS * looks.count, view->count / 2)));
 	FOR_EACH (item, view) {
 		if (!item->row) {
 			uint32_t *entry = table_insert(&naming->labels, hash_string(0, item->name));

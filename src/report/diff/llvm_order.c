@@ -66,12 +66,7 @@ struct osd_error *sort_as_llvm(pair_list *list, unsigned threads)
 		GRAIN = 1024
 	};
 	AUTO_FREE struct sort_entry *order = new_unzeroed_array(list->count, sizeof(*order));
-	AUTO_FREE struct listed_pair *sorted = new_unzeroed_array(list->count, sizeof(*sorted));
-	TRY_ALLOC(order && sorted && sort_by_rank(list, order));
-	for (size_t i = 0; i < list->count; i++)
-		sorted[i] = list->items[order[i].index];
-	free(list->items);
-	*list = (pair_list){ .items = sorted, .count = list->count, .capacity = list->count };
-	sorted = NULL;
+	TRY_ALLOC(order && sort_by_rank(list, order) &&
+		  apply_order(list->items, sizeof(*list->items), order, list->count));
 	return parallel_for_runs(threads, order, list->count, GRAIN, sort_by_name, list->items);
 }

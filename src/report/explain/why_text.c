@@ -249,7 +249,7 @@ static void say_inside(struct writer *writer, const struct portrait *portrait, e
 	say_tallies(writer, &portrait->lines, side, false);
 }
 
-static struct osd_error *shorten_portrait(struct portrait *portrait, struct name_list *names)
+static struct osd_error *shorten_portrait(struct portrait *portrait, struct shown_names *names)
 {
 	struct tallies *lists[] = { &portrait->users, &portrait->uses, &portrait->holds,
 				    &portrait->inside };
@@ -268,8 +268,8 @@ static struct osd_error *say_portrait(struct writer *writer, struct survey *surv
 	AUTO(arena_free) struct arena arena = { 0 };
 	struct portrait portrait;
 	TRY(draw_portrait(survey, pair, &arena, &portrait));
-	AUTO(name_list_free)
-	struct name_list names = { .longest_telling_name = LONGEST_IN_SENTENCE };
+	AUTO(shown_names_free)
+	struct shown_names names = { .longest_telling_name = LONGEST_IN_SENTENCE };
 	if (writer->has_short_names)
 		TRY(shorten_portrait(&portrait, &names));
 	enum side side = pair_side(portrait.pair);

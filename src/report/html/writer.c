@@ -1,7 +1,5 @@
 #include "report/html/writer.h"
 
-#include <inttypes.h>
-
 #include "report/escape.h"
 
 void page_writer_free(struct page_writer *writer)
@@ -66,10 +64,8 @@ void page_figure(struct page_writer *writer, uint64_t figure)
 	start_value(writer);
 	if (figure == UNKNOWN)
 		text_add(&writer->text, "null");
-	else if (!figure) // most are, and printf is slow
-		text_add(&writer->text, "0");
 	else
-		text_printf(&writer->text, "%" PRIu64, figure);
+		text_add_number(&writer->text, figure, 10);
 }
 
 void page_change(struct page_writer *writer, int64_t change)
