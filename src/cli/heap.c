@@ -38,15 +38,15 @@ static void ask_for_huge_pages(void)
 	mallopt(M_TOP_PAD, HUGE_STRETCH);
 	char *block = malloc(2 * (size_t)USUAL_TOP_PAD); // more than the heap has to spare
 	uintptr_t room = (uintptr_t)sbrk(0) - (uintptr_t)block;
-	if (block && room >= HUGE_STRETCH && room - HUGE_STRETCH <= LARGEST_HEAP_BLOCK) {
-		size_t to_boundary = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+	bool has_grown = block && room >= HUGE_STRETCH && room - HUGE_STRETCH <= LARGEST_HEAP_BLOCK;
+	size_t to_boundary = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+	if (has_grown)
 		madvise(block + to_boundary, HUGE_STRETCH - HUGE_PAGE, MADV_HUGEPAGE);
-		// It stays, untouched, to keep later blocks out of the small pages before that.
-		static void *volatile filler;
-		filler = realloc(block, to_boundary);
-		block = filler ? NULL : block;
-	}
 	free(block);
+	// This stays, untouched, to keep later blocks out of the small pages before the boundary.
+	static void *volatile filler;
+	if (has_grown && !filler)
+		filler = malloc(to_boundary);
 	mallopt(M_TOP_PAD, USUAL_TOP_PAD);
 }
 
