@@ -131,7 +131,8 @@ while_reading() {
 	{ tail -s 0.1 --pid="$program" -f /dev/null && exec cat pipe; } >/dev/null 2>&1 3>&- &
 	local stand_in=$!
 	{ "$@" && { cat input.debug || true; }; } >pipe
-	kill "$stand_in" 2>/dev/null || true
+	# A subshell that had only just started would catch TERM, and report the test a second time.
+	kill -KILL "$stand_in" 2>/dev/null || true
 	status=0
 	wait "$program" || status=$?
 	output=$(cat errors)
