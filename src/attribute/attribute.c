@@ -91,7 +91,8 @@ static struct row_key key_from_base(const struct parsed_name *name, struct name_
 				    struct text *scratch)
 {
 	return (struct row_key){ hash_mix(base.exact, tags_key(name, scratch)), base.look,
-				 name->numbered || base.numbered };
+				 name->numbered || base.numbered,
+				 name->base.length && base.look == base.exact };
 }
 
 // An outlined region is keyed by its parents, so that it matches however its compiler names it.
@@ -118,7 +119,7 @@ static struct osd_error *read_names(void *context, size_t begin, size_t end, uns
 			continue;
 		if (!row->symbol) {
 			uint64_t key = hash_string(ROW_REST, row->section);
-			naming->keys[i] = (struct row_key){ key, key, false };
+			naming->keys[i] = (struct row_key){ .exact = key, .look = key };
 			continue;
 		}
 		struct parsed_name name = NAME_OF(row);
@@ -182,11 +183,11 @@ static struct row_key share_key(const struct build *build, const struct row_key 
 	if (share->text || share->kind == SHARE_PADDING) {
 		const char *text = share->text ? share->text : row->section;
 		// Long strings that start alike are shown alike.
-		return (struct row_key){ hash_string(seed, text),
-					 hash_bytes(seed, text, strnlen(text, SURELY_SHOWN_BYTES)),
-					 false };
+		return (struct row_key){ .exact = hash_string(seed, text),
+					 .look = hash_bytes(seed, text,
+							    strnlen(text, SURELY_SHOWN_BYTES)) };
 	}
-	struct row_key key = { seed, seed, false };
+	struct row_key key = { .exact = seed, .look = seed };
 	for (size_t i = 0; i < share->owner_count; i++)
 		key.exact +=
 			hash_mix(seed, keys[owner_of(build, row, i) - build->rows.items].exact);

@@ -83,7 +83,8 @@ static inline bool is_letter(char c)
 
 ALWAYS_INLINE bool starts_with(const char *text, const char *prefix)
 {
-	return strncmp(text, prefix, strlen(prefix)) == 0;
+	// The first character mostly settles it, without a call.
+	return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
 }
 
 // strcmp, with NULL before every string.

@@ -11,6 +11,7 @@ libcore_la_SOURCES += \
 	src/base/lines.c src/base/lines.h \
 	src/base/parallel.c src/base/parallel.h \
 	src/base/quantity.c src/base/quantity.h \
+	src/base/sieve.h \
 	src/base/sort.c src/base/sort.h \
 	src/base/source.h \
 	src/base/span.c src/base/span.h \

@@ -79,6 +79,54 @@ bool sort_entries(struct sort_entry *entries, size_t count)
 	return true;
 }
 
+// For each entry, the place of the next with its key, or NO_INDEX. A table with open addressing
+// leads from a key to the earliest place so far.
+static bool link_equal_keys(const struct sort_entry *entries, size_t count, uint32_t *next)
+{
+	const size_t prefetch_distance = 12;
+	size_t capacity = 1;
+	while (capacity < 3 * count)
+		capacity *= 2;
+	AUTO_FREE uint32_t *earliest = new_unzeroed_array(capacity, sizeof(*earliest));
+	if (!earliest)
+		return false;
+	memset(earliest, 0xff, capacity * sizeof(*earliest));
+	for (size_t i = count; i-- > 0;) {
+		if (i >= prefetch_distance)
+			__builtin_prefetch(
+				&earliest[entries[i - prefetch_distance].key & (capacity - 1)]);
+		size_t slot = entries[i].key & (capacity - 1);
+		while (earliest[slot] != NO_INDEX && entries[earliest[slot]].key != entries[i].key)
+			slot = (slot + 1) & (capacity - 1);
+		next[i] = earliest[slot];
+		earliest[slot] = (uint32_t)i;
+	}
+	return true;
+}
+
+bool group_entries(struct sort_entry *entries, size_t count)
+{
+	const uint32_t taken = NO_INDEX - 1;
+	AUTO_FREE uint32_t *next = new_unzeroed_array(count, sizeof(*next));
+	if (!next || !link_equal_keys(entries, count, next))
+		return false;
+	AUTO_FREE struct sort_entry *grouped = new_unzeroed_array(count, sizeof(*grouped));
+	if (!grouped)
+		return false;
+	size_t filled = 0;
+	for (uint32_t first = 0; first < count; first++) {
+		for (uint32_t i = first, following; i != NO_INDEX && next[i] != taken;
+		     i = following) {
+			grouped[filled++] = entries[i];
+			following = next[i];
+			next[i] = taken;
+		}
+	}
+	if (count)
+		memcpy(entries, grouped, count * sizeof(*entries));
+	return true;
+}
+
 bool apply_order(void *items, size_t size, const struct sort_entry *order, size_t count)
 {
 	if (!count)

@@ -10,6 +10,10 @@ struct sort_entry {
 
 // Sorts by key in linear time; equal keys keep their order. False if memory ran out.
 bool sort_entries(struct sort_entry *entries, size_t count);
+// Brings entries with equal keys together, where only that matters and the keys are hashes. It is
+// quicker than sorting. Groups come in the order of their first entries, and each keeps its own.
+// False if memory ran out.
+bool group_entries(struct sort_entry *entries, size_t count);
 // Rearranges items so that the one at each entry's index comes to that entry's place. False if
 // memory ran out.
 bool apply_order(void *items, size_t size, const struct sort_entry *order, size_t count);

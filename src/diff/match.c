@@ -10,7 +10,8 @@
 
 // Fewer rows than this are not worth a thread.
 enum {
-	GRAIN = 4096
+	GRAIN = 4096,
+	CROWD_GRAIN = 32,
 };
 
 struct entrant {
@@ -118,6 +119,18 @@ static uint64_t in_scope(const struct item *item, const uint64_t *scopes, uint64
 typedef VECTOR(struct sort_entry) entry_list;
 typedef VECTOR(struct sibling) sibling_list;
 
+// More than two entries with one key, the old build's first.
+struct crowd {
+	const struct sort_entry *entries;
+	size_t count;
+};
+
+// The entries whose keys one thread pairs.
+struct key_share {
+	entry_list entries;
+	VECTOR(struct crowd) crowds;
+};
+
 // In an entry, the new build's rows are numbered after the old one's.
 struct matcher {
 	struct matching *matching;
@@ -130,14 +143,27 @@ struct matcher {
 	round_key *key_of;
 	enum sibling_rule rule;
 	entry_list entries; // one that sits out has no index
-	size_t shares;	    // of the keys, each of which one thread pairs
+	struct key_share shares[MAX_THREADS];
+	size_t share_count;
+	VECTOR(struct crowd) crowds; // of all shares
 };
+
+static void free_shares(struct matcher *matcher)
+{
+	FOR_EACH_OF (share, matcher->shares, matcher->share_count) {
+		free(share->entries.items);
+		free(share->crowds.items);
+		*share = (struct key_share){ 0 };
+	}
+}
 
 static void matcher_free(struct matcher *matcher)
 {
 	free(matcher->scopes[OLD]);
 	free(matcher->scopes[NEW]);
 	free(matcher->entries.items);
+	free_shares(matcher);
+	free(matcher->crowds.items);
 }
 
 // Turns an entry's number into an index on its side.
@@ -208,34 +234,71 @@ static size_t bucket_size(const entry_list *entries, size_t first)
 	return end - first;
 }
 
-static struct osd_error *pair_share(void *context, size_t share, size_t next_share, unsigned worker)
+static struct osd_error *take_share(const struct matcher *matcher, size_t share, entry_list *own)
 {
-	(void)next_share, (void)worker;
-	const struct matcher *matcher = context;
+	TRY_ALLOC(VECTOR_RESERVE(own, matcher->entries.count / matcher->share_count * 9 / 8));
+	FOR_EACH (entry, &matcher->entries) {
+		// Whose an entry is cannot be foreseen, so it is written first and then perhaps
+		// kept.
+		TRY_ALLOC(VECTOR_RESERVE(own, 1));
+		own->items[own->count] = *entry;
+		own->count += (size_t)(share_of(entry->key, matcher->share_count) == share) &
+			      (entry->index != NO_INDEX);
+	}
+	return NULL;
+}
+
+// Leaves the crowds for later.
+static struct osd_error *pair_share(void *context, size_t number, size_t end, unsigned worker)
+{
+	(void)end, (void)worker;
+	struct matcher *matcher = context;
 	AUTO_FREE entry_list own = { 0 };
 	AUTO_FREE sibling_list bucket = { 0 };
-	TRY_ALLOC(VECTOR_RESERVE(&own, matcher->entries.count / matcher->shares * 9 / 8));
-	FOR_EACH (entry, &matcher->entries)
-		if (share_of(entry->key, matcher->shares) == share && entry->index != NO_INDEX)
-			TRY_ALLOC(VECTOR_PUSH(&own, *entry));
-	TRY_ALLOC(sort_entries(own.items, own.count));
-
-	// Siblings are told apart by their rows, which come sooner in their own order than in that
-	// of hashes. So each such bucket waits here, under its first entry's number.
-	AUTO_FREE entry_list crowded = { 0 };
+	TRY(take_share(matcher, number, &own));
+	TRY_ALLOC(group_entries(own.items, own.count));
+	struct key_share *share = &matcher->shares[number];
 	for (size_t first = 0, size; first < own.count; first += size) {
 		size = bucket_size(&own, first);
 		if (size <= SIDES)
 			TRY(pair_bucket(matcher, own.items + first, size, &bucket));
 		else
-			TRY_ALLOC(VECTOR_PUSH(&crowded, (struct sort_entry){ own.items[first].index,
-									     (uint32_t)first }));
+			TRY_ALLOC(VECTOR_PUSH(&share->crowds,
+					      (struct crowd){ own.items + first, size }));
 	}
-	TRY_ALLOC(sort_entries(crowded.items, crowded.count));
-	FOR_EACH (waiting, &crowded)
-		TRY(pair_bucket(matcher, own.items + waiting->index,
-				bucket_size(&own, waiting->index), &bucket));
+	share->entries = own;
+	own = (entry_list){ 0 };
 	return NULL;
+}
+
+static int compare_crowds(const void *first, const void *second)
+{
+	const struct crowd *a = first, *b = second;
+	return COMPARE(a->entries->index, b->entries->index);
+}
+
+static struct osd_error *pair_some_crowds(void *context, size_t begin, size_t end, unsigned worker)
+{
+	(void)worker;
+	const struct matcher *matcher = context;
+	AUTO_FREE sibling_list bucket = { 0 };
+	FOR_EACH_OF (crowd, matcher->crowds.items + begin, end - begin)
+		TRY(pair_bucket(matcher, crowd->entries, crowd->count, &bucket));
+	return NULL;
+}
+
+// Siblings are told apart by their rows. Crowds that start side by side tend to have all their rows
+// side by side, so each thread takes a run of them.
+static struct osd_error *pair_crowds(struct matcher *matcher)
+{
+	matcher->crowds.count = 0;
+	FOR_EACH_OF (share, matcher->shares, matcher->share_count)
+		FOR_EACH (crowd, &share->crowds)
+			TRY_ALLOC(VECTOR_PUSH(&matcher->crowds, *crowd));
+	sort_array(matcher->crowds.items, matcher->crowds.count, sizeof(struct crowd),
+		   compare_crowds);
+	return parallel_for(matcher->threads, matcher->crowds.count, CROWD_GRAIN, pair_some_crowds,
+			    matcher);
 }
 
 static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
@@ -251,9 +314,13 @@ static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 				TRY_ALLOC(VECTOR_PUSH(entries, (struct sort_entry){ 0, number }));
 	matcher->key_of = key_of;
 	matcher->rule = rule;
-	matcher->shares = MIN(entries->count / GRAIN + 1, MAX(matcher->threads, 1));
+	matcher->share_count =
+		MIN(entries->count / GRAIN + 1, MIN(MAX(matcher->threads, 1), MAX_THREADS));
 	TRY(parallel_for(matcher->threads, entries->count, GRAIN, make_keys, matcher));
-	return parallel_for(matcher->threads, matcher->shares, 1, pair_share, matcher);
+	TRY(parallel_for(matcher->threads, matcher->share_count, 1, pair_share, matcher));
+	TRY(pair_crowds(matcher));
+	free_shares(matcher);
+	return NULL;
 }
 
 // Lists an item under its own key and under those of its aliases.

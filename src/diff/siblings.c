@@ -221,6 +221,32 @@ static bool are_in_one_place(const struct sibling *a, const struct sibling *b)
 	       first->file == second->file;
 }
 
+// Whether two rows are equal in all that any pass looks at.
+static bool are_alike(const struct sibling *old, const struct sibling *new)
+{
+	if (old->item->group || new->item->group)
+		return false;
+	const struct row *a = old->item->row, *b = new->item->row;
+	return old->place == new->place && old->fingerprint == new->fingerprint && !a->gpu &&
+	       !b->gpu && a->bytes == b->bytes && a->instructions == b->instructions &&
+	       a->stack == b->stack &&compare_strings(row_raw_name(a), row_raw_name(b)) == 0;
+}
+
+// Most sets of siblings are the same on both sides, and the passes would pair them as they come.
+static bool pair_if_unchanged(struct matching *matching, const struct sibling *siblings,
+			      size_t count)
+{
+	size_t half = count / 2;
+	if (count % 2 || siblings[half - 1].side != OLD || siblings[half].side != NEW)
+		return false;
+	for (size_t i = 0; i < half; i++)
+		if (!are_alike(&siblings[i], &siblings[half + i]))
+			return false;
+	for (size_t i = 0; i < half; i++)
+		pair_up(matching, siblings[i].index, siblings[half + i].index);
+	return true;
+}
+
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule)
 {
@@ -238,6 +264,8 @@ struct osd_error *pair_siblings(struct matching *matching, struct sibling *sibli
 			sibling->fingerprint = fingerprint_of(
 				matching->views[sibling->side]->source->build, sibling->item->row);
 	}
+	if (pair_if_unchanged(matching, siblings, count))
+		return NULL;
 	if (rule != SIBLINGS_NAMED)
 		rank_by_number(siblings, count);
 	sort_array(siblings, count, sizeof(*siblings),

@@ -22,7 +22,8 @@ enum sibling_rule {
 	SIBLINGS_IDENTICAL, // only the same content makes a pair
 };
 
-// Takes time near-linear in count, and reorders the siblings.
+// The siblings come by side and index, with some on each side, and are reordered. It takes time
+// near-linear in count.
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule);
 

@@ -26,9 +26,9 @@ static bool can_measure(const struct image *image)
 	return image->processor.isa && image->processor.isa->measure;
 }
 
-static struct code code_without_padding(const struct image *image,
-					const struct code_section *section,
-					const struct image_piece *piece)
+ALWAYS_INLINE struct code code_without_padding(const struct image *image,
+					       const struct code_section *section,
+					       const struct image_piece *piece)
 {
 	struct code code = piece_code(section, piece);
 	const uint8_t *bytes = code.section->bytes + code.offset;
@@ -92,17 +92,25 @@ static struct osd_error *measure_batch(struct measuring *measuring, size_t begin
 	return NULL;
 }
 
+// NULL if its section has no contents.
+static const uint8_t *bytes_of(const struct image *image, const struct image_piece *piece)
+{
+	const uint8_t *section = image->sections.items[piece->section].bytes;
+	return section ? section + piece->offset : NULL;
+}
+
 // The low bit is set because 0 stands for no fingerprint.
 uint64_t piece_fingerprint(const struct image *image, const struct image_piece *piece)
 {
 	const struct isa *isa = image->processor.isa;
-	struct code_section section = piece_section(image, piece);
-	struct code code = piece_code(&section, piece);
-	if (piece->is_decodable && isa && isa->fingerprint)
+	if (piece->is_decodable && isa && isa->fingerprint) {
+		struct code_section section = piece_section(image, piece);
+		struct code code = piece_code(&section, piece);
 		return isa->fingerprint(isa, &code) | 1;
+	}
 	// Failing that, raw bytes: they differ when an address in them moves, but never mislead.
-	return code.section->bytes ? hash_bytes(0, code.section->bytes + code.offset, code.size) | 1
-				   : 0;
+	const uint8_t *bytes = bytes_of(image, piece);
+	return bytes ? hash_bytes(0, bytes, (size_t)piece->size) | 1 : 0;
 }
 
 // A clone such as "f.isra.0" seldom has a sibling, while lambdas and static variables mostly do.
@@ -126,13 +134,9 @@ static struct osd_error *read_function_name(const struct image *image,
 					    const struct image_piece *piece, struct row *row,
 					    struct arena *arena)
 {
-	struct code_section section = piece_section(image, piece);
-	struct code array = piece_code(&section, piece);
-	if (!array.section->bytes || !array.size)
-		return NULL;
-	const char *text = (const char *)array.section->bytes + array.offset;
-	size_t length = strnlen(text, array.size);
-	if (!length || length != array.size - 1)
+	const char *text = (const char *)bytes_of(image, piece);
+	size_t length = text ? strnlen(text, (size_t)piece->size) : 0;
+	if (!length || length != piece->size - 1)
 		return NULL;
 	TRY_ALLOC(row->origin = ARENA_NEW(arena, struct origin));
 	TRY_ALLOC(row->origin->source_name = arena_strndup(arena, text, length));

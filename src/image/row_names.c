@@ -29,10 +29,6 @@ static struct osd_error *parse_some(void *context, size_t begin, size_t end, uns
 
 struct osd_error *parse_row_names(struct draft *draft, size_t first_row, unsigned threads)
 {
-	// Measuring parses nearly all of an image's rows, which leaves no work worth a thread.
-	while (first_row < draft->rows.count &&
-	       (draft->rows.items[first_row].parsed || !draft->rows.items[first_row].symbol))
-		first_row++;
 	if (first_row == draft->rows.count)
 		return NULL;
 	struct parsing parsing = { .rows = draft->rows.items + first_row };

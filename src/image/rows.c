@@ -3,6 +3,7 @@
 // or of those the shortest. The bytes that no symbol covers go to their section's rest row.
 #include "base/hash.h"
 #include "image/aliases.h"
+#include "image/row_names.h"
 #include "image/steps.h"
 #include "names/sections.h"
 
@@ -51,9 +52,11 @@ static struct osd_error *advance(struct sweep *sweep, uint64_t end)
 			continue;
 		}
 		struct row *row = &image->draft->rows.items[owner->row];
-		struct image_piece piece = {
+		uint64_t size = MIN(owner->end, end) - sweep->position;
+		TRY_ALLOC(VECTOR_RESERVE(&image->pieces, 1));
+		image->pieces.items[image->pieces.count++] = (struct image_piece){
 			.offset = sweep->position,
-			.size = MIN(owner->end, end) - sweep->position,
+			.size = size,
 			.section = sweep->section,
 			.row = owner->row,
 			.code_kind = owner->code_kind,
@@ -63,15 +66,20 @@ static struct osd_error *advance(struct sweep *sweep, uint64_t end)
 			.is_decodable = row->kind == ROW_FUNCTION && !owner->is_undecodable &&
 					image->sections.items[sweep->section].bytes,
 		};
-		TRY_ALLOC(VECTOR_PUSH(&image->pieces, piece));
-		row->bytes += piece.size;
-		sweep->claimed += piece.size;
-		sweep->position += piece.size;
+		row->bytes += size;
+		sweep->claimed += size;
+		sweep->position += size;
 	}
 	sweep->position = end;
 	while (sweep->open.count && sweep->open.items[sweep->open.count - 1].end <= end)
 		sweep->open.count--;
 	return NULL;
+}
+
+// Measuring parses the name of each row at its first piece. This is for a row that will have none.
+static struct osd_error *parse_last_name(struct draft *draft)
+{
+	return parse_row_name(&draft->rows.items[draft->rows.count - 1], &draft->arena);
 }
 
 // Starts a row here for symbols that are aliases of one another.
@@ -105,7 +113,7 @@ static struct osd_error *open_row(struct sweep *sweep, const struct image_symbol
 		.ends_in_padding = !names->size || names->size_is_inferred,
 	};
 	TRY_ALLOC(VECTOR_PUSH(&sweep->open, open));
-	return NULL;
+	return open.end == open.start ? parse_last_name(image->draft) : NULL;
 }
 
 static bool starts_with_string(const uint8_t *bytes, size_t size)
@@ -177,6 +185,8 @@ static struct osd_error *open_group(struct sweep *sweep, const struct image_symb
 		size_t aliases = count_aliases(symbols + first, count - first);
 		TRY(open_row(sweep, symbols + first, aliases, symbols[first].size));
 		first += aliases;
+		if (first < count) // the next row takes its first byte
+			TRY(parse_last_name(image->draft));
 	}
 	return NULL;
 }
@@ -247,6 +257,7 @@ static struct osd_error *add_common_rows(struct image *image, struct unit *unit)
 		row.bytes = symbol->size;
 		unit->common += symbol->size;
 		TRY(draft_add_row(image->draft, row));
+		TRY(parse_last_name(image->draft));
 	}
 	unit->sizes[SIZE_BSS] += unit->common;
 	return NULL;

@@ -74,11 +74,13 @@ struct osd_error *image_read(struct image *image)
 	TRY(image_find_runtime_tables(image));
 	TRY(image_correct_sizes(image));
 	TRY(image_add_rows(image));
-	if (needs_decoding(&image->options))
+	if (needs_decoding(&image->options)) {
 		TRY(image_measure(image, &has_outlined));
-	else if (wants_details)
-		TRY(image_tell_data_from_code(image));
-	TRY(parse_row_names(image->draft, image->first_row, image->options.threads));
+	} else {
+		TRY(parse_row_names(image->draft, image->first_row, image->options.threads));
+		if (wants_details)
+			TRY(image_tell_data_from_code(image));
+	}
 	if (!image->processor.isa && !image->processor.is_gpu && image_has_code(image))
 		TRY(draft_warn(image->draft,
 			       "no decoder for %s: bytes only, and no instruction counts",

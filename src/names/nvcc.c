@@ -48,7 +48,7 @@ struct span nvcc_without_static_prefix(struct span name)
 
 // Whether a capital is anywhere followed by one of some characters. memchr is many times quicker
 // than memmem, and these capitals are rare.
-static bool has_pair(struct span name, char capital, const char *followers)
+ALWAYS_INLINE bool has_pair(struct span name, char capital, const char *followers)
 {
 	if (!name.length)
 		return false;
@@ -59,11 +59,23 @@ static bool has_pair(struct span name, char capital, const char *followers)
 	return false;
 }
 
+// The same for "L_", except in the name that all compilers give an anonymous namespace.
+static bool has_rare_l(struct span name)
+{
+	for (const char *next; (next = memchr(name.start, 'L', name.length));) {
+		name = span_between(next + 1, span_end(name));
+		if (span_starts_with(name, "_") && !span_starts_with(name, "__N_1"))
+			return true;
+	}
+	return false;
+}
+
 // This is asked of every C++ name, and spares nearly all of them the searches below. It looks for
 // parts of "CUB_", "THRUST_" and "Unv"; of "AL_" and "XadL_Z"; and of "_V_".
 static bool may_have_sign(struct span name)
 {
-	return has_pair(name, 'U', "BSn") || has_pair(name, 'L', "_") || has_pair(name, 'V', "_");
+	return name.length &&
+	       (has_pair(name, 'U', "BSn") || has_rare_l(name) || has_pair(name, 'V', "_"));
 }
 
 // The identifier that starts at this place in name, together with the length in front of it. Empty

@@ -371,7 +371,7 @@ static bool peel_variant(struct parser *parser, struct arena *arena)
 	return kept && accept(parser, &variant_scheme, span_of(kept), context);
 }
 
-const struct parsed_name *parse_name(const char *symbol, struct arena *arena)
+static const struct parsed_name *parse_layers(const char *symbol, struct arena *arena)
 {
 	struct span whole = span_of(symbol);
 	struct span version = span_between(start_of_version(whole), span_end(whole));
@@ -399,6 +399,16 @@ const struct parsed_name *parse_name(const char *symbol, struct arena *arena)
 	*kept = name;
 	kept->tags = memcpy(kept_tags, tags, name.tag_count * sizeof(*tags));
 	return kept;
+}
+
+const struct parsed_name *parse_name(const char *symbol, struct arena *arena)
+{
+	// One search clears most symbols of all three signs.
+	struct span start = { symbol, strcspn(symbol, ".$@") };
+	if (!*span_end(start) &&
+	    (!start.length || (!has_start_of_a_scheme(start) && !has_end_of_a_scheme(start))))
+		return &plain_name_mark;
+	return parse_layers(symbol, arena);
 }
 
 const struct name_tag *main_tag(const struct parsed_name *name)

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/sieve.h"
 #include "base/sort.h"
 #include "base/table.h"
 #include "base/vector.h"
@@ -17,7 +18,6 @@
 enum {
 	GRAIN = 256,
 	CLASH_GRAIN = 2048, // most names have no clash to settle
-	SPARSENESS = 8,
 	LONGEST_BARE_NAME = 1024
 };
 
@@ -59,15 +59,15 @@ static struct osd_error *choose_candidates(struct naming *naming, const bool *wa
 	}
 	if (wanted && !looks.count)
 		return NULL;
-	// Most items are not wanted, and a sparse table tells so at the first probe.
-	TRY_ALLOC(table_reserve(&looks, MIN(SPARSENESS * looks.count, view->count / 2)));
+	AUTO(sieve_free) struct sieve sieve = { 0 };
+	TRY_ALLOC(sieve_make(&looks, &sieve));
 	FOR_EACH (item, view) {
 		if (!item->row) {
 			uint32_t *entry = table_insert(&naming->labels, hash_string(0, item->name));
 			TRY_ALLOC(entry);
 			*entry = 0;
 		} else if (!item->name &&
-			   (!wanted || table_get(&looks, item->key->look) != NO_INDEX)) {
+			   (!wanted || table_holds(&looks, &sieve, item->key->look))) {
 			TRY_ALLOC(VECTOR_PUSH(&naming->candidates,
 					      (struct candidate){ .item = item }));
 		}
@@ -349,7 +349,7 @@ static struct osd_error *settle_clashes(struct naming *naming, unsigned threads)
 	TRY_ALLOC(naming->by_name = new_unzeroed_array(count, sizeof(*naming->by_name)));
 	for (uint32_t i = 0; i < count; i++)
 		naming->by_name[i] = (struct sort_entry){ naming->candidates.items[i].family, i };
-	TRY_ALLOC(sort_entries(naming->by_name, count));
+	TRY_ALLOC(group_entries(naming->by_name, count));
 	return parallel_for_runs(threads, naming->by_name, count, CLASH_GRAIN, settle_one_name,
 				 naming);
 }

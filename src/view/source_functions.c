@@ -157,8 +157,8 @@ struct osd_error *source_function_item(const struct source_functions *functions,
 	struct parsed_name name = NAME_OF(parent);
 	struct name_key key = base_key(name.base, &scratch);
 	TRY_ALLOC(!scratch.failed);
-	group->key =
-		(struct row_key){ hash_mix(key.exact, 0), key.look, key.numbered || name.numbered };
+	group->key = (struct row_key){ hash_mix(key.exact, 0), key.look,
+				       .is_numbered = key.numbered || name.numbered };
 
 	// Only an origin can carry a source name that the symbol does not hold.
 	if (parent->name) {

@@ -2,13 +2,13 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/sieve.h"
 #include "base/sort.h"
 #include "diff/clones.h"
 #include "names/counters.h"
 #include "names/key.h"
 
 enum {
-	SPARSENESS = 8,
 	GRAIN = 256
 };
 
@@ -26,7 +26,11 @@ uint64_t family_of_name(struct span base, uint64_t unit_scope, struct text *scra
 
 static uint64_t family_of(const struct item *item, uint64_t scope, struct text *scratch)
 {
-	struct span base = has_role(item->origin) ? NAME_OF(item->row).base : span_of("");
+	if (!has_role(item->origin))
+		return item->key->exact + scope;
+	if (item->key->look_is_base)
+		return hash_mix(item->key->look, 0) + scope;
+	struct span base = NAME_OF(item->row).base;
 	return base.length ? family_of_name(base, scope, scratch) : item->key->exact + scope;
 }
 
@@ -112,8 +116,8 @@ static struct osd_error *find_families(void *context, size_t side, size_t end, u
 	}
 	enum side other = side == OLD ? NEW : OLD;
 	const struct view *view = candidates->matching->views[other];
-	// Most items are of none of these families, and a sparse table tells so at the first probe.
-	TRY_ALLOC(table_reserve(families, MIN(SPARSENESS * families->count, view->count / 2)));
+	AUTO(sieve_free) struct sieve sieve = { 0 };
+	TRY_ALLOC(sieve_make(families, &sieve));
 	const struct build *build = view->source->build;
 	AUTO(text_free) struct text scratch = { 0 };
 	const struct unit *unit = build->units.items;
@@ -127,7 +131,7 @@ static struct osd_error *find_families(void *context, size_t side, size_t end, u
 			scope = unit_scope(unit);
 		}
 		uint64_t family = family_of(item, scope, &scratch);
-		if (table_get(families, family) == NO_INDEX)
+		if (!table_holds(families, &sieve, family))
 			continue;
 		uint32_t *presence = table_insert(families, family);
 		TRY_ALLOC(presence);

@@ -58,7 +58,7 @@ unsigned x86_destination(const struct x86_instruction *in)
 }
 
 // The instruction's destination is the stack pointer.
-static struct stack_event write_to_stack_pointer(const struct x86_instruction *in)
+ALWAYS_INLINE struct stack_event write_to_stack_pointer(const struct x86_instruction *in)
 {
 	unsigned member = x86_group_member(in);
 	switch (x86_plain_opcode(in)) {
@@ -112,6 +112,6 @@ static struct stack_event event_of(const struct x86_instruction *in, uint64_t ne
 void x86_stack_event(const struct x86_instruction *in, uint64_t position, bool is_64,
 		     struct stack_event *event)
 {
-	*event = event_of(in, position + in->length, is_64 ? 8 : 4);
-	event->position = position;
+	struct stack_event found = event_of(in, position + in->length, is_64 ? 8 : 4);
+	*event = (struct stack_event){ found.effect, position, found.amount, found.target };
 }

@@ -395,13 +395,13 @@ static bool step(struct x86_prologue *p)
 void x86_read_prologue(const struct code *function, bool is_64, struct x86_prologue *prologue)
 {
 	const uint8_t *start = function->section->bytes + function->offset;
-	*prologue = (struct x86_prologue){
-		.reader = { function->section, start, start, start + function->size, is_64 },
-		.stack = x86_stack_at_entry(is_64, function->section->is_windows),
-		.after_saves = start,
-		.constant_register = X86_NO_REGISTER,
-		.marker_register = X86_NO_REGISTER,
-	};
+	// Field by field, since a copy of the whole would wait for each of them to be written.
+	*prologue = (struct x86_prologue){ 0 };
+	prologue->reader = (struct x86_reader){ function->section, start, start,
+						start + function->size, is_64 };
+	x86_stack_start(&prologue->stack, is_64, function->section->is_windows);
+	prologue->after_saves = start;
+	prologue->constant_register = prologue->marker_register = X86_NO_REGISTER;
 	for (bool goes_on = true; goes_on;) {
 		uint64_t depth = prologue->stack.depth;
 		goes_on = step(prologue);

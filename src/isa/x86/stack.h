@@ -28,15 +28,15 @@ struct x86_stack {
 
 // The System V psABIs align the stack to 16 bytes at a call ("The Stack Frame"), and so does 64-bit
 // Windows. Only System V's x86-64 lets a callee overwrite rsi and rdi.
-static inline struct x86_stack x86_stack_at_entry(bool is_64, bool is_windows)
+static inline void x86_stack_start(struct x86_stack *zeroed, bool is_64, bool is_windows)
 {
 	unsigned saved = 1 << X86_BX | 1 << X86_BP | 1 << X86_R12 | 1 << X86_R13 | 1 << X86_R14 |
 			 1 << X86_R15;
 	if (!is_64 || is_windows)
 		saved |= 1 << X86_SI | 1 << X86_DI;
-	return (struct x86_stack){ .word = is_64 ? 8 : 4,
-				   .call_alignment = is_windows && !is_64 ? 4 : 16,
-				   .unsaved = saved };
+	zeroed->word = is_64 ? 8 : 4;
+	zeroed->call_alignment = is_windows && !is_64 ? 4 : 16;
+	zeroed->unsaved = saved;
 }
 
 // So many registers were pushed to save them, and so were any doubtful ones before them.
