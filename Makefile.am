@@ -14,6 +14,7 @@ doc_DATA = $(wildcard $(srcdir)/docs/*)
 # Every layer below the command line. The program, the shared library and the tests link it in.
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
+nodist_libcore_la_SOURCES =
 libcore_la_LIBADD = $(DEPS_LIBS) -lm
 # Static archives cannot go into libcore.la, so each final link names them.
 CORE_LIBS = libcore.la $(PROGRAM_BFD_LIBS) $(LLVM_DEMANGLE_LIBS) -liberty

@@ -122,6 +122,12 @@ static struct osd_error *read_names(void *context, size_t begin, size_t end, uns
 			naming->keys[i] = (struct row_key){ .exact = key, .look = key };
 			continue;
 		}
+		if (is_simple_name(row->parsed) && !row->origin) {
+			uint64_t base = simple_key(row->symbol);
+			naming->keys[i] =
+				(struct row_key){ hash_mix(base, 0), base, .look_is_base = true };
+			continue;
+		}
 		struct parsed_name name = NAME_OF(row);
 		struct origin **origin = &naming->inquiry.origins[i];
 		TRY(make_origin(row, &name, &naming->arenas[worker], origin));

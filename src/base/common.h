@@ -20,6 +20,8 @@
 // For helpers that shrink to a few instructions once they see a literal. One that only prefetches
 // needs it too: GCC finds no effect in it, and drops the calls that it has not inlined.
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+// For the rare path of a function whose usual path is short.
+#define NEVER_INLINE static __attribute__((noinline))
 
 // Points item at each element in turn. An empty array may be NULL.
 // NOLINTBEGIN(bugprone-macro-parentheses): item is declared here

@@ -16,7 +16,7 @@ void diff_free(struct diff *diff)
 }
 
 // Where one side has no bytes, as with remarks, only functions can be compared.
-static bool takes_part(const struct diff *diff, const struct pair *pair)
+static inline bool takes_part(const struct diff *diff, const struct pair *pair)
 {
 	if (diff->options.strict)
 		return item_is(pair_item(pair), ROW_FUNCTION) &&
@@ -26,17 +26,18 @@ static bool takes_part(const struct diff *diff, const struct pair *pair)
 }
 
 // There must be room for it.
-static struct osd_error *list_pair(struct diff *diff, const struct item *old,
-				   const struct item *new, enum rename_kind kind)
+ALWAYS_INLINE struct osd_error *list_pair(struct diff *diff, const struct item *old,
+					  const struct item *new, enum rename_kind kind)
 {
-	struct pair pair = { .items = { old, new },
-			     .is_renamed = kind != NOT_RENAMED,
-			     .is_substituted = kind == RENAMED_BY_SUBSTITUTION };
-	if (!takes_part(diff, &pair))
+	struct pair *pair = &diff->pairs.items[diff->pairs.count];
+	*pair = (struct pair){ .items = { old, new },
+			       .is_renamed = kind != NOT_RENAMED,
+			       .is_substituted = kind == RENAMED_BY_SUBSTITUTION };
+	if (!takes_part(diff, pair))
 		return NULL;
-	diff->pairs.items[diff->pairs.count++] = pair;
-	if (pair.is_renamed && kind != RENAMED_WITH_FUNCTION)
-		TRY_ALLOC(VECTOR_PUSH(&diff->renames, pair));
+	diff->pairs.count++;
+	if (kind != NOT_RENAMED && kind != RENAMED_WITH_FUNCTION)
+		TRY_ALLOC(VECTOR_PUSH(&diff->renames, *pair));
 	return NULL;
 }
 

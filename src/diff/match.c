@@ -52,8 +52,8 @@ static bool anonymous_key(struct entrant entrant, uint64_t *key)
 // A file's static initialiser changes its name with the file's first symbol.
 static bool initialiser_key(const struct row *row, struct text *scratch, uint64_t *key)
 {
-	if (row->kind != ROW_FUNCTION ||
-	    (row->parsed == &plain_name_mark && !starts_with(row->symbol, "_G")))
+	if (row->kind != ROW_FUNCTION || is_simple_name(row->parsed) ||
+	    (is_plain_name(row->parsed) && !starts_with(row->symbol, "_G")))
 		return false;
 	struct parsed_name name = NAME_OF(row);
 	struct span prefix = initialiser_prefix(name.base);
@@ -110,7 +110,7 @@ static bool resized_owners_key(struct entrant entrant, uint64_t *key)
 }
 
 // Rows of different kinds or scopes are never a pair.
-static uint64_t in_scope(const struct item *item, const uint64_t *scopes, uint64_t key)
+static inline uint64_t in_scope(const struct item *item, const uint64_t *scopes, uint64_t key)
 {
 	const struct row *row = item->row;
 	return row ? hash_mix(key + row->kind, scopes[row->unit]) : hash_mix(key + ROW_KINDS, 0);
@@ -215,7 +215,7 @@ static struct osd_error *make_keys(void *context, size_t begin, size_t end, unsi
 				    &entry->key))
 			entry->key = in_scope(item, matcher->scopes[side], entry->key);
 		else
-			entry->index = NO_INDEX;
+			*entry = (struct sort_entry){ 0, NO_INDEX };
 	}
 	return scratch.failed ? no_memory() : NULL;
 }
@@ -301,17 +301,29 @@ static struct osd_error *pair_crowds(struct matcher *matcher)
 			    matcher);
 }
 
+// Lists the items that are left. There is room for all.
+static void list_entrants(struct matcher *matcher)
+{
+	struct sort_entry *next = matcher->entries.items;
+	uint32_t first_number = 0;
+	for (enum side side = OLD; side < SIDES; side++) {
+		const struct view *view = matcher->matching->views[side];
+		const uint32_t *partners = matcher->matching->partners[side];
+		size_t first_share = MIN(view->first_share, view->count);
+		size_t end = matcher->is_for_shares ? view->count : first_share;
+		for (size_t i = matcher->is_for_shares ? first_share : 0; i < end; i++)
+			if (partners[i] == NO_INDEX)
+				next++->index = first_number + (uint32_t)i;
+		first_number += (uint32_t)view->count;
+	}
+	matcher->entries.count = (size_t)(next - matcher->entries.items);
+}
+
 static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 				     enum sibling_rule rule)
 {
-	const struct matching *matching = matcher->matching;
 	entry_list *entries = &matcher->entries;
-	entries->count = 0;
-	for (uint32_t side = 0, number = 0; side < SIDES; side++)
-		for (size_t i = 0; i < matching->views[side]->count; i++, number++)
-			if (matching->partners[side][i] == NO_INDEX &&
-			    (i >= matching->views[side]->first_share) == matcher->is_for_shares)
-				TRY_ALLOC(VECTOR_PUSH(entries, (struct sort_entry){ 0, number }));
+	list_entrants(matcher);
 	matcher->key_of = key_of;
 	matcher->rule = rule;
 	matcher->share_count =

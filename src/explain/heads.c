@@ -31,7 +31,7 @@ static struct osd_error *find_function_heads(const struct attribution *source, u
 // GCC gives symbols to a function's name and to the tables of its switches.
 static bool is_made_for_a_function(const struct row *row)
 {
-	if (row->kind != ROW_DATA || row->parsed == &plain_name_mark)
+	if (row->kind != ROW_DATA || is_plain_name(row->parsed))
 		return false;
 	struct parsed_name name = NAME_OF(row);
 	return is_function_name_array(&name) || span_is(name.base, "CSWTCH");

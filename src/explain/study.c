@@ -20,9 +20,8 @@ static bool stays_by_itself(const struct study *study, enum side side, uint32_t 
 {
 	const struct row *row = &study->sides[side].build->rows.items[index];
 	uint32_t pair = study->sides[side].pair_of_row[index];
-	return row->parsed == &plain_name_mark &&
-	       !study->diff.views[side]->source->origins[index] && pair != NO_INDEX &&
-	       is_in_both(study, pair);
+	return is_plain_name(row->parsed) && !study->diff.views[side]->source->origins[index] &&
+	       pair != NO_INDEX && is_in_both(study, pair);
 }
 
 static struct osd_error *study_side(void *context, size_t side, size_t end, unsigned worker)

@@ -21,9 +21,9 @@ static bool is_function(const struct image *image, const struct image_piece *pie
 }
 
 // before and after are NULL at the ends of the section.
-static struct osd_error *add_hole_between(const struct image *image, uint32_t index,
-					  const struct image_piece *before,
-					  const struct image_piece *after, hole_list *holes)
+ALWAYS_INLINE struct osd_error *add_hole_between(const struct image *image, uint32_t index,
+						 const struct image_piece *before,
+						 const struct image_piece *after, hole_list *holes)
 {
 	const struct image_section *section = &image->sections.items[index];
 	uint64_t start = before ? before->offset + before->size : 0;

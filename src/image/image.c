@@ -61,17 +61,13 @@ static void shift_addresses(struct image *image)
 		section->address = FIRST_MADE_UP_ADDRESS + section->shown.address;
 }
 
-struct osd_error *image_count_name(const struct image *image, const char *name, uint64_t *total)
+struct osd_error *image_refuse_name(const struct image *image, const char *name, size_t length)
 {
-	size_t length = strnlen(name, LONGEST_NAME + 1);
-	*total += length;
 	if (length > LONGEST_NAME)
 		return failure(OSD_UNSUPPORTED, image->input->name,
 			       "a name is longer than 4 MiB: %.40s...", name);
-	if (*total / MOST_SHARING > image->input->size + LONGEST_NAME)
-		return failure(OSD_MALFORMED, image->input->name,
-			       "its names add up to more than %d times its size", MOST_SHARING);
-	return NULL;
+	return failure(OSD_MALFORMED, image->input->name,
+		       "its names add up to more than %d times its size", MOST_SHARING);
 }
 
 static struct osd_error *check_sections(const struct image *image)

@@ -225,8 +225,8 @@ struct image {
 
 void image_free(struct image *image);
 
-// Adds a name's length to a total, and refuses the image if either is past its limit.
-struct osd_error *image_count_name(const struct image *image, const char *name, uint64_t *total);
+// For image_count_name.
+struct osd_error *image_refuse_name(const struct image *image, const char *name, size_t length);
 // Gives the sections their addresses. To be called once they are all there.
 struct osd_error *image_lay_out(struct image *image);
 bool image_has_code(const struct image *image);
@@ -249,6 +249,17 @@ void image_release_pieces(const struct image *image, const struct image_piece *f
 			  const struct image_piece *last);
 // Fills row_at, which leads from the address at which a row starts to its index.
 struct osd_error *image_index_rows(struct image *image);
+
+// Adds a name's length to a total, and refuses the image if either is past its limit.
+static inline struct osd_error *image_count_name(const struct image *image, const char *name,
+						 uint64_t *total)
+{
+	size_t length = strnlen(name, LONGEST_NAME + 1);
+	*total += length;
+	bool is_within_limits = length <= LONGEST_NAME &&
+				*total / MOST_SHARING <= image->input->size + LONGEST_NAME;
+	return is_within_limits ? NULL : image_refuse_name(image, name, length);
+}
 
 // For the unit's rows. Rows are large and edges lead all over them, so their kinds may also be kept
 // close together.

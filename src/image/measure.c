@@ -158,6 +158,8 @@ static struct osd_error *measure_pieces(void *context, size_t begin, size_t end,
 		prefetch_name_after(image->draft->rows.items, image->draft->rows.count,
 				    pieces[i].row);
 		TRY(parse_row_name(row, &measuring->arenas[worker]));
+		if (is_simple_name(row->parsed))
+			continue;
 		struct parsed_name name = NAME_OF(row);
 		if (row->kind == ROW_FUNCTION && is_outlined(&name)) {
 			pieces[i].is_outlined = true;

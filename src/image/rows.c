@@ -41,34 +41,40 @@ static void sweep_free(struct sweep *sweep)
 	table_free(&sweep->rest_rows);
 }
 
+// Gives so many bytes, from the position on, to a symbol.
+ALWAYS_INLINE struct osd_error *add_piece(struct sweep *sweep, const struct open_symbol *owner,
+					  uint64_t size)
+{
+	struct image *image = sweep->image;
+	struct row *row = &image->draft->rows.items[owner->row];
+	TRY_ALLOC(VECTOR_RESERVE(&image->pieces, 1));
+	image->pieces.items[image->pieces.count++] = (struct image_piece){
+		.offset = sweep->position,
+		.size = size,
+		.section = sweep->section,
+		.row = owner->row,
+		.code_kind = owner->code_kind,
+		.is_untyped = owner->is_untyped,
+		.ends_in_padding = owner->ends_in_padding,
+		.is_first = sweep->position == owner->start,
+		.is_decodable = row->kind == ROW_FUNCTION && !owner->is_undecodable &&
+				image->sections.items[sweep->section].bytes,
+	};
+	row->bytes += size;
+	sweep->claimed += size;
+	sweep->position += size;
+	return NULL;
+}
+
 // Gives the bytes up to end to the innermost symbols that cover them.
 static struct osd_error *advance(struct sweep *sweep, uint64_t end)
 {
-	struct image *image = sweep->image;
 	while (sweep->open.count && sweep->position < end) {
 		const struct open_symbol *owner = &sweep->open.items[sweep->open.count - 1];
-		if (owner->end <= sweep->position) {
+		if (owner->end <= sweep->position)
 			sweep->open.count--;
-			continue;
-		}
-		struct row *row = &image->draft->rows.items[owner->row];
-		uint64_t size = MIN(owner->end, end) - sweep->position;
-		TRY_ALLOC(VECTOR_RESERVE(&image->pieces, 1));
-		image->pieces.items[image->pieces.count++] = (struct image_piece){
-			.offset = sweep->position,
-			.size = size,
-			.section = sweep->section,
-			.row = owner->row,
-			.code_kind = owner->code_kind,
-			.is_untyped = owner->is_untyped,
-			.ends_in_padding = owner->ends_in_padding,
-			.is_first = sweep->position == owner->start,
-			.is_decodable = row->kind == ROW_FUNCTION && !owner->is_undecodable &&
-					image->sections.items[sweep->section].bytes,
-		};
-		row->bytes += size;
-		sweep->claimed += size;
-		sweep->position += size;
+		else
+			TRY(add_piece(sweep, owner, MIN(owner->end, end) - sweep->position));
 	}
 	sweep->position = end;
 	while (sweep->open.count && sweep->open.items[sweep->open.count - 1].end <= end)
@@ -82,38 +88,61 @@ static struct osd_error *parse_last_name(struct draft *draft)
 	return parse_row_name(&draft->rows.items[draft->rows.count - 1], &draft->arena);
 }
 
+// Adds a row with no bytes yet, which has the name of one symbol and the type of another.
+ALWAYS_INLINE struct osd_error *start_row(const struct sweep *sweep,
+					  const struct image_symbol *named,
+					  const struct image_symbol *typed,
+					  struct open_symbol *open)
+{
+	struct draft *draft = sweep->image->draft;
+	const struct image_section *section = &sweep->image->sections.items[sweep->section];
+	bool is_function = typed->kind == SYMBOL_FUNCTION ||
+			   (typed->kind == SYMBOL_UNTYPED && section->is_code);
+	static const struct row blank = { .instructions = UNKNOWN, .stack = UNKNOWN };
+	struct row *row;
+	TRY(draft_add_copy(draft, &blank, &row));
+	row->kind = is_function ? ROW_FUNCTION : ROW_DATA;
+	row->symbol = named->name;
+	row->file = named->file;
+	row->section = section->shown.name;
+	row->size_class = section->shown.size_class;
+	*open = (struct open_symbol){
+		.start = named->offset,
+		.row = (uint32_t)draft->rows.count - 1,
+		.code_kind = typed->code_kind,
+		.is_undecodable = typed->is_undecodable,
+		.is_untyped = typed->kind == SYMBOL_UNTYPED,
+		.ends_in_padding = !named->size || named->size_is_inferred,
+	};
+	return NULL;
+}
+
 // Starts a row here for symbols that are aliases of one another.
 static struct osd_error *open_row(struct sweep *sweep, const struct image_symbol *names,
 				  size_t count, uint64_t size)
 {
 	struct image *image = sweep->image;
-	const struct image_section *section = &image->sections.items[sweep->section];
 	const struct image_symbol *typed = names; // the best name may be a label with no type
 	FOR_EACH_OF (name, names, count)
 		typed = name->kind < typed->kind ? name : typed;
-	bool is_function = typed->kind == SYMBOL_FUNCTION ||
-			   (typed->kind == SYMBOL_UNTYPED && section->is_code);
-	static const struct row blank = { .instructions = UNKNOWN, .stack = UNKNOWN };
-	struct row *row;
-	TRY(draft_add_copy(image->draft, &blank, &row));
-	row->kind = is_function ? ROW_FUNCTION : ROW_DATA;
-	row->symbol = names->name;
-	row->file = names->file;
-	row->section = section->shown.name;
-	row->size_class = section->shown.size_class;
+	struct open_symbol open;
+	TRY(start_row(sweep, names, typed, &open));
 	if (count > 1)
-		TRY(list_aliases(image->draft, names, count, sweep->defining, row));
-	struct open_symbol open = {
-		.start = names->offset,
-		.end = names->offset + MIN(size, section->shown.size - names->offset),
-		.row = (uint32_t)image->draft->rows.count - 1,
-		.code_kind = typed->code_kind,
-		.is_undecodable = typed->is_undecodable,
-		.is_untyped = typed->kind == SYMBOL_UNTYPED,
-		.ends_in_padding = !names->size || names->size_is_inferred,
-	};
+		TRY(list_aliases(image->draft, names, count, sweep->defining,
+				 &image->draft->rows.items[open.row]));
+	open.end = open.start +
+		   MIN(size, image->sections.items[sweep->section].shown.size - open.start);
 	TRY_ALLOC(VECTOR_PUSH(&sweep->open, open));
 	return open.end == open.start ? parse_last_name(image->draft) : NULL;
+}
+
+// Nearly every symbol has a size and overlaps no other, and gets its row and its bytes at once.
+static struct osd_error *add_lone_symbol(struct sweep *sweep, const struct image_symbol *symbol)
+{
+	struct open_symbol open;
+	TRY(start_row(sweep, symbol, symbol, &open));
+	sweep->position = symbol->offset;
+	return add_piece(sweep, &open, symbol->size);
 }
 
 static bool starts_with_string(const uint8_t *bytes, size_t size)
@@ -224,11 +253,22 @@ static struct osd_error *sweep_section(struct sweep *sweep, const struct sort_en
 		// The table is in no order of addresses, so the processor cannot foresee this walk.
 		if (first + PREFETCH_AHEAD < count)
 			__builtin_prefetch(&symbols[order[first + PREFETCH_AHEAD].index]);
+		const struct image_symbol *symbol = &symbols[order[first].index];
+		if (sweep->open.count)
+			TRY(advance(sweep, symbol->offset));
+		end = first + 1;
+		uint64_t room = end < count ? order[end].key - order[first].key
+					    : section->size - symbol->offset;
+		if (!sweep->open.count && symbol->kind != SYMBOL_BOUNDARY && symbol->size &&
+		    symbol->size <= room) {
+			TRY(add_lone_symbol(sweep, symbol));
+			continue;
+		}
+		sweep->position = symbol->offset;
 		sweep->group.count = 0;
 		for (end = first; end < count && order[end].key == order[first].key; end++)
 			if (symbols[order[end].index].kind != SYMBOL_BOUNDARY)
 				TRY_ALLOC(VECTOR_PUSH(&sweep->group, symbols[order[end].index]));
-		TRY(advance(sweep, symbols[order[first].index].offset));
 		if (sweep->group.count)
 			TRY(open_group(sweep, end < count ? &symbols[order[end].index] : NULL));
 	}

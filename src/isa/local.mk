@@ -72,6 +72,7 @@ libcore_la_SOURCES += \
 	src/isa/wasm/stack.c src/isa/wasm/stack.h \
 	src/isa/wasm/values.c src/isa/wasm/values.h \
 	src/isa/wasm/wasm.c \
+	src/isa/x86/automaton.h \
 	src/isa/x86/content.c src/isa/x86/content.h \
 	src/isa/x86/count.c src/isa/x86/count.h \
 	src/isa/x86/decode.c src/isa/x86/decode.h \
@@ -99,3 +100,13 @@ libcore_la_SOURCES += \
 	src/isa/xtensa/references.c \
 	src/isa/xtensa/steps.c \
 	src/isa/xtensa/xtensa.c src/isa/xtensa/xtensa.h
+
+AUTOMATON_MAKER = $(srcdir)/src/isa/x86/make_automaton.c $(srcdir)/src/isa/x86/decode.c
+AUTOMATON_INCLUDED = $(addprefix $(srcdir)/src/isa/,audit.h x86/automaton.h x86/decode.h x86/encoding.h)
+x86_automaton.c: $(AUTOMATON_MAKER) $(AUTOMATON_INCLUDED)
+	$(AM_V_GEN)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE $(WARNINGS) -I$(srcdir)/src \
+		$(AUTOMATON_MAKER) -o make_automaton && ./make_automaton >$@.tmp && mv $@.tmp $@
+
+CLEANFILES += x86_automaton.c make_automaton
+EXTRA_DIST += src/isa/x86/make_automaton.c
+nodist_libcore_la_SOURCES += x86_automaton.c

@@ -32,20 +32,12 @@ struct unit *draft_add_unit(struct draft *draft)
 	return &draft->units.items[draft->units.count - 1];
 }
 
-static struct osd_error *check_room_for_rows(const struct draft *draft, size_t more)
+struct osd_error *draft_reserve_rows(struct draft *draft, size_t more)
 {
-	if (more > INT32_MAX - draft->rows.count)
+	if (more > MOST_ROWS - draft->rows.count)
 		return failure(OSD_UNSUPPORTED, draft->path, "a build may have at most %d rows",
-			       INT32_MAX);
-	return NULL;
-}
-
-struct osd_error *draft_add_copy(struct draft *draft, const struct row *model, struct row **added)
-{
-	TRY(check_room_for_rows(draft, 1));
-	TRY_ALLOC(VECTOR_PUSH(&draft->rows, *model));
-	*added = &draft->rows.items[draft->rows.count - 1];
-	(*added)->unit = (uint32_t)draft->units.count - 1;
+			       MOST_ROWS);
+	TRY_ALLOC(VECTOR_RESERVE(&draft->rows, more));
 	return NULL;
 }
 
@@ -137,7 +129,7 @@ struct osd_error *draft_add_gap(struct draft *draft, enum gap gap, const char *f
 static struct osd_error *append_contents(struct draft *draft, const struct draft *part)
 {
 	uint32_t first_row = (uint32_t)draft->rows.count, first_unit = (uint32_t)draft->units.count;
-	TRY(check_room_for_rows(draft, part->rows.count));
+	TRY(draft_reserve_rows(draft, part->rows.count));
 	for (size_t i = 0; i < part->units.count; i++)
 		TRY_ALLOC(VECTOR_PUSH(&draft->units, part->units.items[i]));
 	for (size_t i = 0; i < part->rows.count; i++) {

@@ -5,6 +5,10 @@
 #include "model/build.h"
 #include "model/details.h"
 
+enum {
+	MOST_ROWS = INT32_MAX
+};
+
 // A zeroed draft is empty. Its fields mean what those of a build do.
 struct draft {
 	struct arena arena;
@@ -22,6 +26,8 @@ struct draft {
 	struct trait_source *trait_source;
 	struct gaps gaps;
 	bool is_from_snapshot;
+	// So many rows, from the first on, are known to have no codegen unit in their files' names.
+	size_t rows_with_plain_files;
 };
 
 void draft_free(struct draft *draft);
@@ -31,8 +37,8 @@ void draft_free(struct draft *draft);
 struct unit *draft_add_unit(struct draft *draft);
 // Adds a row to the last unit.
 struct osd_error *draft_add_row(struct draft *draft, struct row row);
-// The same for a row that is filled in where it lies, which is quicker. It starts as a copy.
-struct osd_error *draft_add_copy(struct draft *draft, const struct row *model, struct row **added);
+// Makes room for more rows, unless that would be past the limit on their number.
+struct osd_error *draft_reserve_rows(struct draft *draft, size_t more);
 // The row's stated origin, made empty if it has none. NULL if memory ran out.
 struct origin *draft_origin_of(struct draft *draft, struct row *row);
 struct osd_error *draft_add_compiler(struct draft *draft, const char *compiler, size_t length);
@@ -48,3 +54,16 @@ struct build draft_so_far(const struct draft *draft);
 // Moves all that the draft holds into build, and leaves the draft empty. The caller frees both
 // even on failure.
 struct osd_error *draft_finish(struct draft *draft, struct build *build);
+
+// draft_add_row for a row that is filled in where it lies, which is quicker. It starts as a copy of
+// model, which may be one of the draft's only if there is room.
+static inline struct osd_error *draft_add_copy(struct draft *draft, const struct row *model,
+					       struct row **added)
+{
+	if (draft->rows.count >= MIN(draft->rows.capacity, (size_t)MOST_ROWS))
+		TRY(draft_reserve_rows(draft, 1));
+	*added = &draft->rows.items[draft->rows.count++];
+	**added = *model;
+	(*added)->unit = (uint32_t)draft->units.count - 1;
+	return NULL;
+}

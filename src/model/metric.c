@@ -30,15 +30,6 @@ bool gpu_metric_applies(const struct gpu_figures *gpu, enum metric metric)
 	return !gpu->is_from_linker;
 }
 
-bool metric_applies(const struct row *row, enum metric metric)
-{
-	if (metric <= METRIC_BYTES)
-		return true;
-	if (metric <= METRIC_STACK)
-		return row->kind == ROW_FUNCTION;
-	return gpu_metric_applies(row->gpu, metric);
-}
-
 uint64_t size_metric(const uint64_t sizes[SIZE_CLASSES], enum metric metric)
 {
 	uint64_t sum = 0;

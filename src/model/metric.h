@@ -38,8 +38,6 @@ static inline bool is_peak_metric(enum metric metric)
 	return metric == METRIC_REGISTERS || metric == METRIC_SHARED;
 }
 
-// Whether a row could have this metric at all: data has no instructions, host code no spills.
-bool metric_applies(const struct row *row, enum metric metric);
 // As metric_applies and row_metric, for the metrics after METRIC_STACK. gpu is NULL for host code.
 bool gpu_metric_applies(const struct gpu_figures *gpu, enum metric metric);
 uint64_t gpu_metric(const struct gpu_figures *gpu, enum metric metric);
@@ -50,6 +48,16 @@ uint64_t size_metric(const uint64_t sizes[SIZE_CLASSES], enum metric metric);
 uint64_t build_metric(const struct build *build, enum metric metric, size_t *missing);
 // The enum spill_unit of a build; UNKNOWN unless every spill is counted in one unit.
 uint64_t spill_unit_of(const struct build *build);
+
+// Whether a row could have this metric at all: data has no instructions, host code no spills.
+static inline bool metric_applies(const struct row *row, enum metric metric)
+{
+	if (metric <= METRIC_BYTES)
+		return true;
+	if (metric <= METRIC_STACK)
+		return row->kind == ROW_FUNCTION;
+	return gpu_metric_applies(row->gpu, metric);
+}
 
 // a + b, unknown if either is. It stops growing far beyond any real figure, and never wraps.
 static inline uint64_t add_figures(uint64_t a, uint64_t b)

@@ -71,6 +71,13 @@ static bool precedes_go_counter(struct span head)
 	return dot && !memchr(dot, '/', (size_t)(span_end(head) - dot));
 }
 
+// A quick test by the last character of the words above, and of "master.".
+static bool may_precede_counter(struct span head)
+{
+	char last = head.length ? span_end(head)[-1] : '\0';
+	return last == '_' || last == 'c' || last == 'e' || last == 'p' || last == '.';
+}
+
 // The first digit in a text, or its end. Go's names are long, so it takes eight bytes at a step.
 static const char *next_digit(const char *from, const char *end)
 {
@@ -94,7 +101,8 @@ static struct span counter_of_dotted_name(struct span name, const char *from)
 	while ((from = next_digit(from, span_end(name))) < span_end(name)) {
 		struct span head = span_between(name.start, from), digits = digits_from(name, from);
 		from += digits.length;
-		if (span_end(digits) < span_end(name) && is_letter(*span_end(digits)))
+		if (!may_precede_counter(head) ||
+		    (span_end(digits) < span_end(name) && is_letter(*span_end(digits))))
 			continue;
 		// gfortran numbers the procedures that have ENTRY statements: "master.0.first_".
 		if (precedes_zig_counter(head) || precedes_go_counter(head) ||

@@ -60,7 +60,7 @@ static struct span from_first_identifier(struct span text)
 	return text;
 }
 
-static bool has_start_of_a_scheme(struct span text)
+ALWAYS_INLINE bool has_start_of_a_scheme(struct span text)
 {
 	if (text.start[0] != '_')
 		return span_starts_with(text, "OUTLINED_") || span_starts_with(text, "outlined_");
@@ -69,7 +69,7 @@ static bool has_start_of_a_scheme(struct span text)
 	       span_starts_with(from_first_identifier(text), "__device_stub_");
 }
 
-static bool has_end_of_a_scheme(struct span text)
+ALWAYS_INLINE bool has_end_of_a_scheme(struct span text)
 {
 	struct span head = span_without_end_digits(text);
 	switch (head.length ? span_end(head)[-1] : '\0') {
@@ -338,7 +338,7 @@ static bool peel_wrapping(struct parser *parser)
 	return false;
 }
 
-const struct parsed_name plain_name_mark = { 0 };
+const struct parsed_name plain_name_mark = { 0 }, simple_name_mark = { 0 };
 
 // Where a version such as "@@GLIBC_2.34" starts, or else the end.
 static const char *start_of_version(struct span symbol)
@@ -371,7 +371,7 @@ static bool peel_variant(struct parser *parser, struct arena *arena)
 	return kept && accept(parser, &variant_scheme, span_of(kept), context);
 }
 
-static const struct parsed_name *parse_layers(const char *symbol, struct arena *arena)
+NEVER_INLINE const struct parsed_name *parse_layers(const char *symbol, struct arena *arena)
 {
 	struct span whole = span_of(symbol);
 	struct span version = span_between(start_of_version(whole), span_end(whole));
@@ -401,14 +401,22 @@ static const struct parsed_name *parse_layers(const char *symbol, struct arena *
 	return kept;
 }
 
+// Manglings, and the names that key.c and counters.c know, start with "_Z", "_R", "_G" or an
+// underscore that no capital follows.
+static bool has_simple_start(const char *symbol)
+{
+	return symbol[0] != '_' || (is_upper_case(symbol[1]) && symbol[1] != 'Z' &&
+				    symbol[1] != 'R' && symbol[1] != 'G');
+}
+
 const struct parsed_name *parse_name(const char *symbol, struct arena *arena)
 {
 	// One search clears most symbols of all three signs.
-	struct span start = { symbol, strcspn(symbol, ".$@") };
-	if (!*span_end(start) &&
-	    (!start.length || (!has_start_of_a_scheme(start) && !has_end_of_a_scheme(start))))
-		return &plain_name_mark;
-	return parse_layers(symbol, arena);
+	struct span word = { symbol, strcspn(symbol, ".$@") };
+	if (!word.length || *span_end(word) || has_start_of_a_scheme(word) ||
+	    has_end_of_a_scheme(word))
+		return parse_layers(symbol, arena);
+	return has_simple_start(symbol) ? &simple_name_mark : &plain_name_mark;
 }
 
 const struct name_tag *main_tag(const struct parsed_name *name)

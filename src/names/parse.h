@@ -29,12 +29,25 @@ struct parsed_name {
 // that no symbol is parsed twice; read it with NAME_OF. NULL if memory ran out.
 const struct parsed_name *parse_name(const char *symbol, struct arena *arena);
 
-// Nearly all symbols are all base. For those parse_name allocates nothing, and returns this mark.
-extern const struct parsed_name plain_name_mark;
+// Nearly all symbols are all base. For those parse_name allocates nothing, and returns one of these
+// two marks.
+extern const struct parsed_name plain_name_mark, simple_name_mark;
+
+// Whether the symbol is all base.
+static inline bool is_plain_name(const struct parsed_name *parsed)
+{
+	return parsed == &plain_name_mark || parsed == &simple_name_mark;
+}
+
+// Whether it is moreover a word as a C programmer writes it, with no mangling and no counter in it.
+static inline bool is_simple_name(const struct parsed_name *parsed)
+{
+	return parsed == &simple_name_mark;
+}
 
 static inline struct parsed_name expand_name(const char *symbol, const struct parsed_name *parsed)
 {
-	if (parsed != &plain_name_mark)
+	if (!is_plain_name(parsed))
 		return *parsed;
 	struct span whole = span_of(symbol);
 	return (struct parsed_name){ whole, whole, .version = span_after(whole, whole.length) };

@@ -120,7 +120,8 @@ static struct osd_error *drop_codegen_unit(struct draft *draft, struct renaming 
 static struct osd_error *drop_codegen_units(struct draft *draft)
 {
 	struct renaming file = { 0 }, source_file = { 0 };
-	FOR_EACH (row, &draft->rows) {
+	for (size_t i = draft->rows_with_plain_files; i < draft->rows.count; i++) {
+		struct row *row = &draft->rows.items[i];
 		TRY(drop_codegen_unit(draft, &file, &row->file));
 		TRY(drop_codegen_unit(draft, &source_file, &row->source_file));
 	}

@@ -9,14 +9,6 @@ enum {
 	LABEL_SEED = ROW_KINDS
 };
 
-struct item item_of_row(const struct attribution *attribution, const struct row *row)
-{
-	size_t index = (size_t)(row - attribution->build->rows.items);
-	return (struct item){ .row = row,
-			      .origin = attribution->origins[index],
-			      .key = &attribution->keys[index] };
-}
-
 struct group *group_new(struct arena *arena)
 {
 	struct group *group = ARENA_NEW(arena, struct group);
@@ -124,15 +116,13 @@ uint64_t group_metric(const struct group *group, enum metric metric)
 	}
 }
 
-bool item_has_metric(const struct item *item, enum metric metric)
+bool group_has_metric(const struct group *group, enum metric metric)
 {
-	if (!item->group)
-		return metric_applies(item->row, metric);
 	if (metric <= METRIC_BYTES)
 		return true;
 	if (metric <= METRIC_STACK)
-		return item->group->has_functions;
-	return gpu_metric_applies(item->group->gpu, metric);
+		return group->has_functions;
+	return gpu_metric_applies(group->gpu, metric);
 }
 
 int compare_raw_names(const struct item *a, const struct item *b)

@@ -34,7 +34,13 @@ struct item {
 	const char *name; // as shown; NULL until name_items is asked for it
 };
 
-struct item item_of_row(const struct attribution *attribution, const struct row *row);
+static inline struct item item_of_row(const struct attribution *attribution, const struct row *row)
+{
+	size_t index = (size_t)(row - attribution->build->rows.items);
+	return (struct item){ .row = row,
+			      .origin = attribution->origins[index],
+			      .key = &attribution->keys[index] };
+}
 
 // A group with no members yet. NULL if memory ran out.
 struct group *group_new(struct arena *arena);
@@ -42,10 +48,17 @@ struct osd_error *add_to_group(struct group *group, const struct item *member, s
 // The item for a group that has a label for a name. This also gives the group its key.
 struct item labelled_item(const char *label, struct group *group);
 
-// As metric_applies and row_metric do for a row. A NULL item is an absent side, and gives 0.
-bool item_has_metric(const struct item *item, enum metric metric);
+// These are as metric_applies and row_metric are for a row.
+bool group_has_metric(const struct group *group, enum metric metric);
 uint64_t group_metric(const struct group *group, enum metric metric);
 
+static inline bool item_has_metric(const struct item *item, enum metric metric)
+{
+	return item->group ? group_has_metric(item->group, metric)
+			   : metric_applies(item->row, metric);
+}
+
+// A NULL item is an absent side, and gives 0.
 static inline uint64_t item_metric(const struct item *item, enum metric metric)
 {
 	if (!item)

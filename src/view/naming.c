@@ -382,8 +382,7 @@ static bool symbol_matches(const char *prepared, const char *symbol,
 {
 	if (glob_matches(prepared, symbol))
 		return true;
-	return parsed != &plain_name_mark && !parsed->tag_count &&
-	       span_matches(prepared, parsed->base);
+	return !is_plain_name(parsed) && !parsed->tag_count && span_matches(prepared, parsed->base);
 }
 
 static bool raw_name_matches(const struct row *row, const char *prepared)

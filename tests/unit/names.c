@@ -110,7 +110,7 @@ static void a_programmers_name_fits_no_scheme(void **state)
 	};
 	for (size_t i = 0; i < COUNT_OF(symbols); i++) {
 		AUTO(arena_free) struct arena arena = { 0 };
-		if (parse_name(symbols[i], &arena) != &plain_name_mark)
+		if (!is_plain_name(parse_name(symbols[i], &arena)))
 			fail_msg("%s was taken apart", symbols[i]);
 	}
 }

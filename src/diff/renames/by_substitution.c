@@ -152,7 +152,8 @@ static struct osd_error *accept_edit(struct substituting *substituting, const st
 	FOR_EACH_OF (text, edit->texts, SIDES) {
 		struct span rest = *text;
 		if (edit->is_prefix && rest.length && rest.length <= LONGEST_PREFIX) {
-			substituting->prefix_lengths |= UINT64_C(1) << rest.length;
+			substituting->prefix_lengths[(uint8_t)*rest.start] |= UINT64_C(1)
+									      << rest.length;
 			TRY(add_to_set(&substituting->prefixes, rest));
 			continue;
 		}
@@ -228,7 +229,8 @@ static bool are_all_shared(const struct substituting *substituting, const struct
 
 static struct span without_prefix(const struct substituting *substituting, struct span word)
 {
-	for (uint64_t lengths = substituting->prefix_lengths; lengths; lengths &= lengths - 1) {
+	for (uint64_t lengths = substituting->prefix_lengths[(uint8_t)*word.start]; lengths;
+	     lengths &= lengths - 1) {
 		size_t length = (size_t)__builtin_ctzll(lengths);
 		if (length + SHORTEST_STEM > word.length)
 			break;

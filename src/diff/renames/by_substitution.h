@@ -9,13 +9,13 @@
 struct substituting {
 	struct candidates *candidates;
 	VECTOR(struct ballot) ballots;
-	size_t quorum;		 // the votes that make an edit shared
-	struct table ballot_of;	 // by an edit's identity
-	struct table voted;	 // has a key for each family and edit that it voted for
-	struct table words;	 // that the shared edits have
-	struct table prefixes;	 // of those that are prefixes
-	uint64_t prefix_lengths; // a bit for each
-	struct trial *trials;	 // by candidate
+	size_t quorum;		// the votes that make an edit shared
+	struct table ballot_of; // by an edit's identity
+	struct table voted;	// has a key for each family and edit that it voted for
+	struct table words;	// that the shared edits have
+	struct table prefixes;	// of those that are prefixes
+	uint64_t prefix_lengths[UINT8_MAX + 1]; // by their first character, a bit for each length
+	struct trial *trials;			// by candidate
 };
 
 void substituting_free(struct substituting *substituting);

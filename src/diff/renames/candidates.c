@@ -145,7 +145,7 @@ static struct osd_error *find_families(void *context, size_t side, size_t end, u
 static bool is_plain_static(const struct item *item)
 {
 	const struct row *row = item->row;
-	return row->file && row->parsed == &plain_name_mark && !item->key->is_numbered &&
+	return row->file && is_plain_name(row->parsed) && !item->key->is_numbered &&
 	       row->symbol[0] != '_';
 }
 

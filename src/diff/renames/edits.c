@@ -17,12 +17,18 @@ static bool continues_word(char before, char c)
 	return is_in_word(before) && is_in_word(c) && !(is_lower_case(before) && is_upper_case(c));
 }
 
-static struct span first_token(struct span text)
+static inline struct span first_token(struct span text)
 {
-	size_t length = MIN(text.length, 1);
-	while (length < text.length && continues_word(text.start[length - 1], text.start[length]))
-		length++;
-	return (struct span){ text.start, length };
+	const char *next = text.start, *end = span_end(text);
+	while (next < end) {
+		next++;
+		// Most of a word is a run of small letters.
+		while (next < end && is_lower_case(*next) && is_lower_case(next[-1]))
+			next++;
+		if (next == end || !continues_word(next[-1], *next))
+			break;
+	}
+	return span_between(text.start, next);
 }
 
 struct span next_word(struct span *rest)
@@ -63,9 +69,12 @@ static bool are_in_step(struct span old, struct span new)
 	for (size_t tokens = 0; tokens < 2 || !has_word; tokens++) {
 		if (!old.length || !new.length)
 			return old.length == new.length;
-		if (*old.start != *new.start || !are_equal(first_token(old), first_token(new)))
+		if (*old.start != *new.start)
 			return false;
-		size_t length = first_token(old).length;
+		struct span token = first_token(old);
+		if (!are_equal(token, first_token(new)))
+			return false;
+		size_t length = token.length;
 		has_word |= is_in_word(*old.start);
 		old = span_after(old, length);
 		new = span_after(new, length);

@@ -1,7 +1,5 @@
 #include "isa/x86/decode.h"
 
-#include <endian.h>
-
 #include "base/cursor.h"
 
 // The enum x86_form of each opcode, sixteen to a row, as in the manual's tables A-2, "One-byte
@@ -104,7 +102,7 @@ unsigned x86_add_prefix(unsigned prefixes, uint8_t byte)
 	return byte == BYTE_REPNE || byte == BYTE_REP ? prefixes | PREFIX_REPEAT : prefixes;
 }
 
-unsigned x86_immediate_size(enum x86_form form, unsigned prefixes, bool is_64)
+ALWAYS_INLINE unsigned immediate_size(enum x86_form form, unsigned prefixes, bool is_64)
 {
 	enum {
 		SIZED = 0x80, // a flag: two bytes fewer with a 16-bit operand
@@ -134,6 +132,11 @@ unsigned x86_immediate_size(enum x86_form form, unsigned prefixes, bool is_64)
 	return is_16_bit && usual_sizes[form] & SIZED ? size - 2 : size;
 }
 
+unsigned x86_immediate_size(enum x86_form form, unsigned prefixes, bool is_64)
+{
+	return immediate_size(form, prefixes, is_64);
+}
+
 // From the top, the payload's bits are M0, R4, X4, B4, W, R3, X3 and B3.
 unsigned x86_rex2_prefixes(uint8_t payload)
 {
@@ -151,17 +154,13 @@ unsigned x86_evex_prefixes(uint8_t payload)
 	return PREFIX_VECTOR | (is_16_bit ? PREFIX_OPERAND_SIZE : 0);
 }
 
-// Past the end it gives 0, which is no prefix, and still moves on.
-static uint8_t next_byte(const uint8_t *bytes, size_t size, size_t *at)
-{
-	size_t here = (*at)++;
-	return here < size ? bytes[here] : 0;
-}
-
 static bool may_start_long_prefix(uint8_t byte)
 {
-	return byte == BYTE_VEX_3 || byte == BYTE_VEX_2 || byte == BYTE_EVEX || byte == BYTE_XOP ||
-	       byte == BYTE_REX2;
+	static const bool may_start[UINT8_MAX + 1] = {
+		[BYTE_VEX_2] = true, [BYTE_VEX_3] = true, [BYTE_EVEX] = true,
+		[BYTE_XOP] = true,   [BYTE_REX2] = true,
+	};
+	return may_start[byte];
 }
 
 // These bytes were opcodes first. A prefix is told apart by a ModRM byte that those cannot have.
@@ -189,14 +188,15 @@ static unsigned evex_register_bits(uint8_t first, uint8_t second)
 }
 
 // Takes the last two bytes of an EVEX payload.
-static void take_evex(const uint8_t *bytes, size_t size, size_t *at, bool is_64, uint8_t first,
+static void take_evex(const uint8_t *bytes, size_t *at, bool is_64, uint8_t first,
 		      struct x86_instruction *out)
 {
 	enum {
 		THIRD_NEW_DESTINATION = 0x10,
 		THIRD_V4 = 0x08, // inverted
 	};
-	uint8_t second = next_byte(bytes, size, at), third = next_byte(bytes, size, at);
+	uint8_t second = bytes[*at], third = bytes[*at + 1];
+	*at += 2;
 	out->map = (uint8_t)evex_map(first);
 	out->prefixes = (uint16_t)x86_evex_prefixes(second);
 	if (!is_64)
@@ -245,10 +245,10 @@ static void settle_promoted(struct x86_instruction *in)
 
 // Takes the payload of a VEX, EVEX, XOP or REX2 prefix and the opcode after it, if what was taken
 // for an opcode is such a prefix.
-static void take_long_prefix(const uint8_t *bytes, size_t size, size_t *at, bool is_64,
+static void take_long_prefix(const uint8_t *bytes, size_t *at, bool is_64,
 			     struct x86_instruction *out)
 {
-	uint8_t lead = out->opcode, payload = *at < size ? bytes[*at] : 0;
+	uint8_t lead = out->opcode, payload = bytes[*at];
 	if (!is_long_prefix(lead, payload, is_64))
 		return;
 	++*at;
@@ -260,13 +260,13 @@ static void take_long_prefix(const uint8_t *bytes, size_t size, size_t *at, bool
 		out->map = MAP_0F;
 		out->prefixes = PREFIX_VECTOR;
 	} else if (lead == BYTE_EVEX) {
-		take_evex(bytes, size, at, is_64, payload, out);
+		take_evex(bytes, at, is_64, payload, out);
 	} else {
 		out->map = (uint8_t)vex_or_xop_map(payload);
 		out->prefixes = PREFIX_VECTOR;
 		++*at; // the last byte of the payload
 	}
-	out->opcode = next_byte(bytes, size, at);
+	out->opcode = bytes[(*at)++];
 }
 
 // Table 2-1, "16-Bit Addressing Forms with the ModR/M Byte".
@@ -280,10 +280,10 @@ static uint8_t displacement_size_16(struct modrm modrm)
 	return modrm.mode == MODE_BYTE_DISPLACEMENT ? 1 : 2;
 }
 
-static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64,
-		       bool is_16_bit_address, struct x86_instruction *out)
+ALWAYS_INLINE void take_modrm(const uint8_t *bytes, size_t *at, bool is_64, bool is_16_bit_address,
+			      struct x86_instruction *out)
 {
-	struct modrm modrm = split_modrm(next_byte(bytes, size, at));
+	struct modrm modrm = split_modrm(bytes[(*at)++]);
 	out->reg = x86_register_number(modrm.reg, out->prefixes, REX_R);
 	if (modrm.mode == MODE_REGISTER) {
 		out->rm = x86_register_number(modrm.rm, out->prefixes, REX_B);
@@ -296,7 +296,7 @@ static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64
 	}
 	unsigned base = modrm.rm;
 	if (modrm.rm == RM_HAS_SIB) {
-		uint8_t sib = next_byte(bytes, size, at);
+		uint8_t sib = bytes[(*at)++];
 		uint8_t index = x86_register_number(sib_index(sib), out->prefixes, REX_X);
 		out->index = index == INDEX_IS_ABSENT ? X86_NO_REGISTER : index;
 		base = sib_base(sib);
@@ -308,62 +308,90 @@ static void take_modrm(const uint8_t *bytes, size_t size, size_t *at, bool is_64
 		out->base = X86_IP;
 }
 
-// The field ends within room bytes. Where there is room for eight, its size costs no branch.
-static inline int64_t load_signed(const uint8_t *bytes, unsigned size, size_t room)
+// Eight bytes must be there to be read.
+static inline int64_t load_signed(const uint8_t *bytes, unsigned size)
 {
-	uint64_t value;
-	if (room >= sizeof(value)) {
-		memcpy(&value, bytes, sizeof(value));
-		value = le64toh(value);
-	} else {
-		value = load_integer(bytes, size, false);
-	}
-	unsigned spare_bits = (64 - 8 * size) % 64;
-	int64_t extended = (int64_t)(value << spare_bits) >> spare_bits;
-	int64_t mask_if_present = -(int64_t)(size != 0);
-	return extended & mask_if_present;
+	if (!size)
+		return 0;
+	unsigned spare_bits = 64 - 8 * size;
+	return (int64_t)(load_integer(bytes, sizeof(uint64_t), false) << spare_bits) >> spare_bits;
 }
 
-bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instruction *out)
+// What may be read after the prefixes: the longest instruction, and a load at its last field.
+enum {
+	ROOM = 32
+};
+
+// Takes all that follows the prefixes, and gives its length. There must be ROOM.
+ALWAYS_INLINE size_t take_rest(const uint8_t *bytes, unsigned prefixes, bool is_64,
+			       struct x86_instruction *out)
 {
-	const uint8_t *primary = is_64 ? primary_64 : primary_32;
-	size_t at = 0;
-	unsigned prefixes = 0;
-	uint8_t byte;
-	while (primary[byte = next_byte(bytes, size, &at)] == FORM_PREFIX)
-		prefixes = x86_add_prefix(prefixes, byte);
+	uint8_t first = bytes[0];
+	size_t at = 1;
 	*out = (struct x86_instruction){ .prefixes = (uint16_t)prefixes,
-					 .opcode = byte,
+					 .opcode = first,
 					 .reg = X86_NO_REGISTER,
 					 .rm = X86_NO_REGISTER,
 					 .base = X86_NO_REGISTER,
 					 .index = X86_NO_REGISTER,
 					 .new_destination = X86_NO_REGISTER,
 					 .paired = X86_NO_REGISTER };
-	enum x86_form form = primary[byte];
+	enum x86_form form = is_64 ? primary_64[first] : primary_32[first];
 	if (form == FORM_ESCAPE) {
 		out->map = MAP_0F;
-		out->opcode = next_byte(bytes, size, &at);
+		out->opcode = bytes[at++];
 		if (map_0f[out->opcode] == FORM_ESCAPE) {
 			out->map = out->opcode == BYTE_ESCAPE_0F38 ? MAP_0F38 : MAP_0F3A;
-			out->opcode = next_byte(bytes, size, &at);
+			out->opcode = bytes[at++];
 		}
 		form = x86_form(out->map, out->opcode, prefixes, is_64);
-	} else if (may_start_long_prefix(byte)) {
-		take_long_prefix(bytes, size, &at, is_64, out);
+	} else if (may_start_long_prefix(first)) {
+		size_t after_opcode = at; // a copy, so that at can stay in a register
+		take_long_prefix(bytes, &after_opcode, is_64, out);
+		at = after_opcode;
 		form = x86_form(out->map, out->opcode, out->prefixes, is_64);
 	}
 	if (x86_has_modrm(form))
-		take_modrm(bytes, size, &at, is_64, !is_64 && prefixes & PREFIX_ADDRESS_SIZE, out);
+		take_modrm(bytes, &at, is_64, !is_64 && prefixes & PREFIX_ADDRESS_SIZE, out);
 	if (out->map == MAP_PROMOTED)
 		settle_promoted(out);
-	if (!x86_is_test_form(form) || x86_group_member(out) < GROUP_3_NOT)
-		out->immediate_size = (uint8_t)x86_immediate_size(form, out->prefixes, is_64);
-	out->length = at + out->displacement_size + out->immediate_size;
-	if (out->length > size)
-		return false;
-	out->displacement = load_signed(bytes + at, out->displacement_size, size - at);
+	out->displacement = load_signed(bytes + at, out->displacement_size);
 	at += out->displacement_size;
-	out->immediate = load_signed(bytes + at, out->immediate_size, size - at);
+	bool lacks_immediate = form == FORM_MODRM || form == FORM_BARE ||
+			       (x86_is_test_form(form) && x86_group_member(out) >= GROUP_3_NOT);
+	if (lacks_immediate)
+		return at;
+	out->immediate_size = (uint8_t)immediate_size(form, out->prefixes, is_64);
+	out->immediate = load_signed(bytes + at, out->immediate_size);
+	return at + out->immediate_size;
+}
+
+// For any mode and any size. Zeros stand in for what lies past the end.
+NEVER_INLINE bool decode_any(const uint8_t *bytes, size_t size, bool is_64,
+			     struct x86_instruction *out)
+{
+	const uint8_t *primary = is_64 ? primary_64 : primary_32;
+	size_t at = 0;
+	unsigned prefixes = 0;
+	for (; at < size && primary[bytes[at]] == FORM_PREFIX; at++)
+		prefixes = x86_add_prefix(prefixes, bytes[at]);
+	const uint8_t *rest = bytes + at;
+	uint8_t padded[ROOM] = { 0 };
+	if (size - at < ROOM)
+		rest = size > at ? memcpy(padded, rest, size - at) : padded;
+	out->length = at + take_rest(rest, prefixes, is_64, out);
+	return out->length <= size;
+}
+
+bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instruction *out)
+{
+	// Most instructions are 64-bit ones with no prefix but REX, and far from the end.
+	if (!is_64 || size <= ROOM)
+		return decode_any(bytes, size, is_64, out);
+	size_t rex_size = (bytes[0] & ~REX_BITS) == BYTE_REX;
+	if (primary_64[bytes[rex_size]] == FORM_PREFIX)
+		return decode_any(bytes, size, is_64, out);
+	unsigned prefixes = (bytes[0] & REX_BITS) * (unsigned)rex_size;
+	out->length = rex_size + take_rest(bytes + rex_size, prefixes, true, out);
 	return true;
 }

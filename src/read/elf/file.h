@@ -19,6 +19,7 @@ struct elf_file {
 	size_t extended_indices;	      // the SHT_SYMTAB_SHNDX section, or 0
 	const struct elf_file *symbol_source; // itself or its debug file, once its symbols are read
 	size_t borrowed_strings;	      // the section that the rows' names point into, or 0
+	bool names_codegen_unit;	      // in a file entry of its symbols
 	bool prefers_debug_file;	      // for symbols, even to a table of its own
 
 	// Made on demand.

@@ -5,6 +5,7 @@
 #include "image/markers.h"
 #include "names/labels.h"
 #include "names/parse.h"
+#include "names/paths.h"
 #include "read/elf/debug.h"
 #include "read/elf/relocations.h"
 
@@ -301,6 +302,8 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index, cons
 	if (type == STT_FILE) { // it comes before its file's local symbols (gABI, "Symbol Type")
 		reading->current_file = *name ? name : NULL;
 		reading->file_count++;
+		reading->file->names_codegen_unit |=
+			name[without_codegen_unit(span_of(name)).length] != '\0';
 		return NULL;
 	}
 	enum symbol_binding binding = binding_of(entry);

@@ -18,7 +18,7 @@ html_assets.c: $(HTML_EMBED) $(HTML_PAGE) $(HTML_STYLE) $(HTML_CODE)
 
 CLEANFILES += html_assets.c
 EXTRA_DIST += $(HTML_EMBED) $(HTML_PAGE) $(HTML_STYLE) $(HTML_CODE)
-nodist_libcore_la_SOURCES = html_assets.c
+nodist_libcore_la_SOURCES += html_assets.c
 libcore_la_SOURCES += \
 	src/report/html/assets.h \
 	src/report/html/contents.c src/report/html/contents.h \
