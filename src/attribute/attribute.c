@@ -92,7 +92,7 @@ static struct row_key key_from_base(const struct parsed_name *name, struct name_
 {
 	return (struct row_key){ hash_mix(base.exact, tags_key(name, scratch)), base.look,
 				 name->numbered || base.numbered,
-				 name->base.length && base.look == base.exact };
+				 name->base.length && base.look == base.exact, base.tells_text };
 }
 
 // An outlined region is keyed by its parents, so that it matches however its compiler names it.

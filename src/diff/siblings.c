@@ -7,7 +7,8 @@
 
 // Aligning costs the shorter side times the difference in length. Past this, order alone decides.
 enum {
-	WIDEST_ALIGNMENT = 256
+	WIDEST_ALIGNMENT = 256,
+	FEW_SIBLINGS = 12, // are quicker to sort than to group
 };
 
 // What two rows must share to be paired in a pass.
@@ -85,24 +86,35 @@ static int compare_by_weight(const void *first, const void *second)
 							: compare_by_number(a, b);
 }
 
-// A hash of all that two siblings must share to be paired in this pass.
-static uint64_t signature_of(const struct sibling *sibling, unsigned pass, bool compares_bytes)
+// Fills in the hashes of what the passes compare.
+static void describe(struct sibling *sibling, enum sibling_rule rule, bool compares_bytes)
 {
 	const struct item *item = sibling->item;
-	uint64_t hash = hash_mix(pass & PLACE ? sibling->place : 0, pass & GAP ? sibling->gap : 0);
-	if (pass & SYMBOL)
-		hash = hash_string(hash, item_raw_name(item));
-	if (pass & FIGURES) {
-		// Not shared memory, which the snapshots of 0.1.0 lack.
-		for (enum metric metric = METRIC_INSTRUCTIONS; metric <= METRIC_SPILLS; metric++)
-			hash = hash_mix(hash, item_metric(item, metric));
-		hash = hash_mix(hash, compares_bytes ? item_metric(item, METRIC_BYTES) : 0);
-	}
-	if ((pass & CONTENT) != CONTENT || !item_symbol(item))
-		return hash;
+	sibling->symbol = rule == SIBLINGS_NAMED ? hash_string(0, item_raw_name(item)) : 0;
+	uint64_t bytes = item_metric(item, METRIC_BYTES);
+	sibling->figures = hash_mix(hash_mix(compares_bytes ? hash_mix(0, bytes) : 0,
+					     item_metric(item, METRIC_INSTRUCTIONS)),
+				    item_metric(item, METRIC_STACK));
+	// Not shared memory, which the snapshots of 0.1.0 lack.
+	for (enum metric metric = METRIC_REGISTERS; item_gpu(item) && metric <= METRIC_SPILLS;
+	     metric++)
+		if (item_metric(item, metric) != UNKNOWN)
+			sibling->figures =
+				hash_mix(sibling->figures + metric, item_metric(item, metric));
 	// PTX has fingerprints but no bytes.
-	bool is_ptx = item_gpu(item) && item_metric(item, METRIC_BYTES) == UNKNOWN;
-	return compares_bytes || is_ptx ? hash_mix(hash, sibling->fingerprint) : hash;
+	bool is_ptx = item_gpu(item) && bytes == UNKNOWN;
+	if (!compares_bytes && !is_ptx)
+		sibling->fingerprint = 0;
+}
+
+// A hash of all that two siblings must share to be paired in this pass.
+static uint64_t signature_of(const struct sibling *sibling, unsigned pass)
+{
+	uint64_t hash =
+		hash_mix(pass & SYMBOL ? sibling->symbol : 0, pass & GAP ? sibling->gap : 0);
+	hash = hash_mix(hash + (pass & PLACE ? sibling->place : 0),
+			pass & FIGURES ? sibling->figures : 0);
+	return (pass & CONTENT) == CONTENT ? hash_mix(hash, sibling->fingerprint) : hash;
 }
 
 // The siblings of one signature, on each side.
@@ -176,19 +188,17 @@ static void mark_gaps(const struct matching *matching, struct sibling *siblings,
 static struct osd_error *run_pass(struct matching *matching, struct sibling *siblings, size_t count,
 				  unsigned pass, struct sort_entry *order, bool *is_done)
 {
-	bool compares_bytes = item_metric(siblings[0].item, METRIC_BYTES) != UNKNOWN &&
-			      item_metric(siblings[count - 1].item, METRIC_BYTES) != UNKNOWN;
 	size_t left[SIDES] = { 0 }, total = 0;
 	for (uint32_t i = 0; i < count; i++) {
 		if (matching->partners[siblings[i].side][siblings[i].index] == NO_INDEX) {
-			order[total++] = (struct sort_entry){
-				signature_of(&siblings[i], pass, compares_bytes), i
-			};
+			order[total++] = (struct sort_entry){ signature_of(&siblings[i], pass), i };
 			left[siblings[i].side]++;
 		}
 	}
 	*is_done = !left[OLD] || !left[NEW];
-	TRY_ALLOC(sort_entries(order, total));
+	if (*is_done)
+		return NULL;
+	TRY_ALLOC(total > FEW_SIBLINGS ? group_entries(order, total) : sort_entries(order, total));
 	for (size_t first = 0, end = 0; first < total; first = end) {
 		struct run run = { matching, siblings, { 0 }, { 0 } };
 		for (; end < total && order[end].key == order[first].key; end++)
@@ -247,6 +257,16 @@ static bool pair_if_unchanged(struct matching *matching, const struct sibling *s
 	return true;
 }
 
+// Gives how many are left.
+static size_t drop_paired(const struct matching *matching, struct sibling *siblings, size_t count)
+{
+	size_t left = 0;
+	FOR_EACH_OF (sibling, siblings, count)
+		if (matching->partners[sibling->side][sibling->index] == NO_INDEX)
+			siblings[left++] = *sibling;
+	return left;
+}
+
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule)
 {
@@ -266,14 +286,25 @@ struct osd_error *pair_siblings(struct matching *matching, struct sibling *sibli
 	}
 	if (pair_if_unchanged(matching, siblings, count))
 		return NULL;
-	if (rule != SIBLINGS_NAMED)
-		rank_by_number(siblings, count);
-	sort_array(siblings, count, sizeof(*siblings),
-		   rule == SIBLINGS_NAMED ? compare_by_weight : compare_by_number);
+	bool compares_bytes = item_metric(siblings[0].item, METRIC_BYTES) != UNKNOWN &&
+			      item_metric(siblings[count - 1].item, METRIC_BYTES) != UNKNOWN;
+	FOR_EACH_OF (sibling, siblings, count)
+		describe(sibling, rule, compares_bytes);
 	AUTO_FREE struct sort_entry *order = new_unzeroed_array(count, sizeof(*order));
 	TRY_ALLOC(order);
 	bool is_done = false;
-	for (size_t i = 0; i < COUNT_OF(passes[rule]) && passes[rule][i] && !is_done; i++)
-		TRY(run_pass(matching, siblings, count, passes[rule][i], order, &is_done));
+	size_t pass = 0;
+	if (rule == SIBLINGS_NAMED) {
+		// The first pass pairs rows that no sorting could tell apart, and leaves few to
+		// sort.
+		TRY(run_pass(matching, siblings, count, passes[rule][pass++], order, &is_done));
+		count = drop_paired(matching, siblings, count);
+	} else {
+		rank_by_number(siblings, count);
+	}
+	sort_array(siblings, count, sizeof(*siblings),
+		   rule == SIBLINGS_NAMED ? compare_by_weight : compare_by_number);
+	for (; pass < COUNT_OF(passes[rule]) && passes[rule][pass] && !is_done; pass++)
+		TRY(run_pass(matching, siblings, count, passes[rule][pass], order, &is_done));
 	return NULL;
 }

@@ -13,7 +13,7 @@ struct sibling {
 	const struct item *item;
 	enum side side;
 	uint32_t index;
-	uint64_t gap, place, rank, fingerprint; // working space
+	uint64_t gap, place, rank, fingerprint, symbol, figures; // working space
 };
 
 enum sibling_rule {
@@ -22,7 +22,7 @@ enum sibling_rule {
 	SIBLINGS_IDENTICAL, // only the same content makes a pair
 };
 
-// The siblings come by side and index, with some on each side, and are reordered. It takes time
+// The siblings come by side and index, with some on each side, and are overwritten. It takes time
 // near-linear in count.
 struct osd_error *pair_siblings(struct matching *matching, struct sibling *siblings, size_t count,
 				enum sibling_rule rule);

@@ -38,33 +38,34 @@ static int32_t link_addend(const struct code_section *section, uint64_t offset)
 	return link ? link->addend : 0;
 }
 
-// Orders the marks by section and offset, in stable passes from the least key to the greatest.
+// Orders the marks by section and offset.
 static bool sort_marks(const struct image *image, struct sort_entry *order)
 {
-	const struct image_mark *marks = image->marks.items;
-	size_t count = image->marks.count, next = 0;
-	// Of two at one offset, the one for code holds: the data before it is empty.
-	for (int kind = CODE_DATA; kind >= CODE_NORMAL; kind--)
-		for (uint32_t i = 0; i < count; i++)
-			if (marks[i].mark.kind == (enum code_kind)kind)
-				order[next++] = (struct sort_entry){ marks[i].mark.offset, i };
-	if (!sort_entries(order, count))
+	AUTO_FREE uint64_t *starts = image_sorting_starts(image);
+	if (!starts)
 		return false;
-	FOR_EACH_OF (entry, order, count)
-		entry->key = marks[entry->index].section;
-	return sort_entries(order, count);
+	// Of two at one offset, the one for code holds: the data before it is empty.
+	const unsigned kinds = CODE_DATA + 1;
+	for (uint32_t i = 0; i < image->marks.count; i++) {
+		const struct image_mark *mark = &image->marks.items[i];
+		uint64_t size = image->sections.items[mark->section].shown.size;
+		uint64_t place = starts[mark->section] + MIN(mark->mark.offset, size);
+		order[i] = (struct sort_entry){ place * kinds + (CODE_DATA - mark->mark.kind), i };
+	}
+	return sort_entries(order, image->marks.count);
 }
 
 struct osd_error *image_prepare_decoding(struct image *image)
 {
 	size_t count = image->marks.count;
-	AUTO_FREE struct sort_entry *order = new_array(count, sizeof(*order));
-	TRY_ALLOC(order && sort_marks(image, order));
+	AUTO_FREE struct sort_entry *order = new_unzeroed_array(count, sizeof(*order));
+	TRY_ALLOC(order && (!count || sort_marks(image, order)));
 	struct code_mark *marks = arena_array(&image->arena, count, sizeof(*marks));
 	uint32_t *firsts = arena_array(&image->arena, image->sections.count + 1, sizeof(*firsts));
 	TRY_ALLOC(marks && firsts);
 	for (uint32_t section = 0, next = 0; section < image->sections.count; section++) {
-		for (; next < count && order[next].key == section; next++)
+		for (; next < count && image->marks.items[order[next].index].section == section;
+		     next++)
 			marks[next] = image->marks.items[order[next].index].mark;
 		firsts[section + 1] = next;
 	}

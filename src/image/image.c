@@ -112,6 +112,14 @@ struct osd_error *image_lay_out(struct image *image)
 	return NULL;
 }
 
+uint64_t *image_sorting_starts(const struct image *image)
+{
+	uint64_t *starts = new_array(image->sections.count + 1, sizeof(*starts));
+	for (size_t i = 0; starts && i < image->sections.count; i++)
+		starts[i + 1] = starts[i] + image->sections.items[i].shown.size + 1;
+	return starts;
+}
+
 // Zeros, erased flash, and the trap that lld fills Arm code with.
 bool image_is_fill(const struct image *image, const uint8_t *bytes, size_t size)
 {

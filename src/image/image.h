@@ -229,6 +229,10 @@ void image_free(struct image *image);
 struct osd_error *image_refuse_name(const struct image *image, const char *name, size_t length);
 // Gives the sections their addresses. To be called once they are all there.
 struct osd_error *image_lay_out(struct image *image);
+// For each section and one more, where it would start if all lay end to end with a byte between.
+// Their addresses may overlap, so this is what places in them are sorted by. The caller frees it.
+// NULL if memory ran out.
+uint64_t *image_sorting_starts(const struct image *image);
 bool image_has_code(const struct image *image);
 // Whether the bytes are all one value that linkers fill with.
 bool image_is_fill(const struct image *image, const uint8_t *bytes, size_t size);

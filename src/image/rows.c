@@ -335,13 +335,10 @@ static struct osd_error *add_unit(struct image *image)
 struct osd_error *image_add_rows(struct image *image)
 {
 	TRY(add_unit(image));
-	// Sections are laid end to end for sorting, since their addresses may overlap.
-	AUTO_FREE uint64_t *starts = new_array(image->sections.count + 1, sizeof(*starts));
+	AUTO_FREE uint64_t *starts = image_sorting_starts(image);
 	AUTO_FREE struct sort_entry *order =
 		new_unzeroed_array(image->symbols.count, sizeof(*order));
 	TRY_ALLOC(starts && order);
-	for (size_t i = 0; i < image->sections.count; i++)
-		starts[i + 1] = starts[i] + image->sections.items[i].shown.size + 1;
 	size_t count = 0;
 	for (uint32_t i = 0; i < image->symbols.count; i++) {
 		const struct image_symbol *symbol = &image->symbols.items[i];

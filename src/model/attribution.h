@@ -5,10 +5,11 @@
 
 // Hashes of a row's name, without whatever changes by itself from one build to the next.
 struct row_key {
-	uint64_t exact;	   // the same for the row's counterpart in another build
-	uint64_t look;	   // the same for rows whose shown names could clash
-	bool is_numbered;  // the symbol holds a counter that says nothing of which sibling it is
-	bool look_is_base; // the symbol holds a source name, and look is the exact key of that
+	uint64_t exact;	      // the same for the row's counterpart in another build
+	uint64_t look;	      // the same for rows whose shown names could clash
+	bool is_numbered;     // the symbol holds a counter that says nothing of which sibling it is
+	bool look_is_base;    // the symbol holds a source name, and look is the exact key of that
+	bool look_tells_text; // rows that have this and one look have one readable source name
 };
 
 struct attribution {

@@ -118,7 +118,8 @@ static void add_without_closure_numbers(struct span name, struct text *out)
 static struct name_key key_of_text(struct span text, bool numbered)
 {
 	return (struct name_key){ hash_bytes(0, text.start, text.length),
-				  hash_masked(0, text.start, text.length, LOOK_MASK), numbered };
+				  hash_masked(0, text.start, text.length, LOOK_MASK),
+				  .numbered = numbered };
 }
 
 static struct name_key cplusplus_key(struct span name, struct text *scratch)
@@ -166,10 +167,9 @@ struct name_key base_key(struct span base, struct text *scratch)
 {
 	base = nvcc_without_static_prefix(base);
 	struct name_key key = { 0 };
-	if (span_starts_with(base, "_R") && rust_v0_key(base, scratch, &key.exact, &key.numbered)) {
-		key.look = key.exact;
-		return key;
-	}
+	struct rust_key rust;
+	if (span_starts_with(base, "_R") && rust_v0_key(base, scratch, &rust))
+		return (struct name_key){ rust.hash, rust.hash, rust.has_closure, rust.tells_text };
 	if (is_legacy_rust(base)) {
 		base.length -= strlen("0123456789abcdefE"); // the hash
 		return key_of_text(base, span_find(base, "closure$"));

@@ -7,8 +7,9 @@
 
 struct name_key {
 	uint64_t exact;
-	uint64_t look; // also the same for the variants of a constructor, which demangle alike
-	bool numbered; // the number of a lambda or a local name was left out
+	uint64_t look;	 // also the same for the variants of a constructor, which demangle alike
+	bool numbered;	 // the number of a lambda or a local name was left out
+	bool tells_text; // names that have this and the same look are demangled alike
 };
 
 // The key of a function's or a datum's own name, without suffixes. scratch is working space,

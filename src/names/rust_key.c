@@ -14,8 +14,9 @@ struct walk {
 	size_t next;
 	uint64_t *hashes; // of the path, type or constant that starts at each offset
 	unsigned depth;
-	bool numbered; // a closure was seen
-	bool broken;   // the name is not well formed, and nothing more is read
+	bool numbered;	 // a closure was seen
+	bool omits_text; // the hash leaves out something that a demangler shows
+	bool broken;	 // the name is not well formed, and nothing more is read
 };
 
 // Reads the rest of a path, a type or a constant, whose first letter was tag, and gives its hash.
@@ -28,9 +29,14 @@ static char take(struct walk *walk)
 	return walk->broken ? '\0' : walk->name.start[walk->next++];
 }
 
+static bool is_next(const struct walk *walk, char expected)
+{
+	return walk->next < walk->name.length && walk->name.start[walk->next] == expected;
+}
+
 static bool eat(struct walk *walk, char expected)
 {
-	bool found = walk->next < walk->name.length && walk->name.start[walk->next] == expected;
+	bool found = is_next(walk, expected);
 	walk->next += found;
 	return found;
 }
@@ -70,10 +76,11 @@ enum {
 	LIFETIME = 'L'
 };
 
-static void skip_number_after(struct walk *walk, char tag)
+ALWAYS_INLINE void skip_number_after(struct walk *walk, char tag)
 {
 	if (!eat(walk, tag))
 		return;
+	walk->omits_text |= tag != DISAMBIGUATOR;
 	const char *end =
 		memchr(walk->name.start + walk->next, '_', walk->name.length - walk->next);
 	walk->broken |= !end;
@@ -96,7 +103,7 @@ static size_t identifier_length(struct walk *walk)
 static uint64_t identifier(struct walk *walk, uint64_t hash)
 {
 	skip_number_after(walk, DISAMBIGUATOR);
-	eat(walk, 'u'); // marks Punycode
+	walk->omits_text |= eat(walk, 'u'); // marks Punycode
 	size_t length = identifier_length(walk);
 	eat(walk, '_');
 	walk->broken |= length > walk->name.length - walk->next;
@@ -129,7 +136,11 @@ static uint64_t item(struct walk *walk, production *after_tag)
 // Continues hash over the next item.
 static uint64_t mix_item(struct walk *walk, uint64_t hash, production *after_tag)
 {
-	return hash_mix(hash, item(walk, after_tag));
+	uint64_t next = item(walk, after_tag);
+	// Mixing starts with an exclusive or, in which two bare tags, as in "Ri" and "Sh", could
+	// cancel.
+	bool are_both_tags = (hash | next) <= UINT8_MAX;
+	return hash_mix(hash, are_both_tags ? next << 8 : next);
 }
 
 static uint64_t mix_list(struct walk *walk, uint64_t hash, production *after_tag)
@@ -153,6 +164,8 @@ static uint64_t nested_path(struct walk *walk)
 	char name_kind = take(walk);
 	walk->numbered |= name_kind == 'C'; // a closure
 	uint64_t parent = mix_item(walk, (uint64_t)name_kind, path_after);
+	// A capital's disambiguator is shown, as in "{closure#1}" and "{shim:vtable#0}".
+	walk->omits_text |= is_upper_case(name_kind) && is_next(walk, DISAMBIGUATOR);
 	return identifier(walk, parent);
 }
 
@@ -288,7 +301,7 @@ static uint64_t constant_after(struct walk *walk, char tag)
 	}
 }
 
-bool rust_v0_key(struct span name, struct text *scratch, uint64_t *key, bool *numbered)
+bool rust_v0_key(struct span name, struct text *scratch, struct rust_key *key)
 {
 	if (name.length > LONGEST_MANGLED_NAME)
 		return false;
@@ -296,7 +309,8 @@ bool rust_v0_key(struct span name, struct text *scratch, uint64_t *key, bool *nu
 	walk.hashes = text_zeroed_space(scratch, name.length * sizeof(*walk.hashes));
 	if (!walk.hashes)
 		return false;
-	*key = item(&walk, path_after);
-	*numbered = walk.numbered && !walk.broken;
+	key->hash = item(&walk, path_after);
+	key->has_closure = walk.numbered;
+	key->tells_text = !walk.omits_text;
 	return !walk.broken;
 }

@@ -117,6 +117,25 @@ static struct osd_error *number_regions(struct naming *naming)
 	return NULL;
 }
 
+// Brings together the candidates that may share the work of demangling.
+static struct osd_error *group_by_look(struct naming *naming)
+{
+	size_t count = naming->candidates.count;
+	AUTO_FREE struct sort_entry *order = new_unzeroed_array(count, sizeof(*order));
+	TRY_ALLOC(order);
+	bool may_share = false;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct row_key *key = naming->candidates.items[i].item->key;
+		order[i] = (struct sort_entry){ key->look, i };
+		may_share |= key->look_tells_text;
+	}
+	if (may_share)
+		TRY_ALLOC(group_entries(order, count) &&
+			  apply_order(naming->candidates.items, sizeof(struct candidate), order,
+				      count));
+	return NULL;
+}
+
 // Memory is asked for ahead of its use: first a row, and later its symbol.
 ALWAYS_INLINE void prefetch_after(const struct naming *naming, const struct candidate *candidate)
 {
@@ -131,6 +150,7 @@ static struct osd_error *make_names(void *context, size_t begin, size_t end, uns
 {
 	struct naming *naming = context;
 	AUTO(text_free) struct text text = { 0 };
+	AUTO(name_memory_free) struct name_memory memory = { 0 };
 	FOR_EACH_OF (candidate, naming->candidates.items + begin, end - begin) {
 		struct item *item = candidate->item;
 		prefetch_after(naming, candidate);
@@ -145,7 +165,7 @@ static struct osd_error *make_names(void *context, size_t begin, size_t end, uns
 			if (item_share(item))
 				add_share_name(naming->view, item->row, &text);
 			else
-				add_shown_name(item, candidate->ordinal, &text);
+				add_next_shown_name(&memory, item, candidate->ordinal, &text);
 			TRY_ALLOC(item->name = text_keep(&text, &naming->arenas[worker]));
 		}
 		candidate->family = hash_string(0, item->name);
@@ -159,9 +179,11 @@ static struct osd_error *make_some_bare_names(void *context, size_t begin, size_
 	struct naming *naming = context;
 	const struct view *view = naming->view;
 	AUTO(text_free) struct text text = { 0 };
+	AUTO(name_memory_free) struct name_memory memory = { 0 };
 	FOR_EACH_OF (candidate, naming->candidates.items + begin, end - begin) {
+		prefetch_after(naming, candidate);
 		text.length = 0;
-		add_shown_name(candidate->item, 0, &text);
+		add_next_shown_name(&memory, candidate->item, 0, &text);
 		TRY_ALLOC(view->bare_names[candidate->item - view->items] =
 				  text_keep(&text, &naming->arenas[worker]));
 	}
@@ -178,6 +200,7 @@ struct osd_error *make_bare_names(struct view *view, const bool *wanted, unsigne
 		if (wanted[i] && !view->bare_names[i])
 			TRY_ALLOC(VECTOR_PUSH(&naming.candidates,
 					      (struct candidate){ .item = &view->items[i] }));
+	TRY(group_by_look(&naming));
 	return parallel_for(threads, naming.candidates.count, GRAIN, make_some_bare_names, &naming);
 }
 
@@ -360,6 +383,7 @@ struct osd_error *name_items(struct view *view, const bool *wanted,
 	AUTO(naming_free) struct naming naming = { .view = view, .raw = options->raw };
 	view->has_raw_names = options->raw;
 	TRY(choose_candidates(&naming, wanted));
+	TRY(group_by_look(&naming));
 	TRY(number_regions(&naming));
 	TRY(name_owners(&naming, options->threads));
 	TRY(parallel_for(options->threads, naming.candidates.count, GRAIN, make_names, &naming));

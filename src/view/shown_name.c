@@ -86,6 +86,20 @@ static void add_construct(const struct origin *origin, const struct name_tag *ta
 		text_printf(out, " #%u", ordinal);
 }
 
+static void add_tags(const struct item *item, const struct parsed_name *name, unsigned ordinal,
+		     struct text *out)
+{
+	const struct name_tag *own = has_role(item->origin) ? main_tag(name) : NULL;
+	for (const struct name_tag *tag = own; own && tag < name->tags + name->tag_count; tag++) {
+		text_add(out, " [");
+		if (tag->scheme->kind >= SCHEME_REGION)
+			add_construct(item->origin, tag, ordinal, out);
+		else
+			add_label(tag, out);
+		text_add(out, "]");
+	}
+}
+
 void add_shown_name(const struct item *item, unsigned ordinal, struct text *out)
 {
 	const struct row *row = item->row;
@@ -95,13 +109,40 @@ void add_shown_name(const struct item *item, unsigned ordinal, struct text *out)
 	}
 	struct parsed_name name = NAME_OF(row);
 	add_source(item, &name, out);
-	const struct name_tag *own = has_role(item->origin) ? main_tag(&name) : NULL;
-	for (const struct name_tag *tag = own; own && tag < name.tags + name.tag_count; tag++) {
-		text_add(out, " [");
-		if (tag->scheme->kind >= SCHEME_REGION)
-			add_construct(item->origin, tag, ordinal, out);
-		else
-			add_label(tag, out);
-		text_add(out, "]");
+	add_tags(item, &name, ordinal, out);
+}
+
+// Whether add_source would show the base of its symbol, and nothing else.
+static bool is_named_by_base(const struct item *item, const struct parsed_name *name)
+{
+	if (!item->origin)
+		return !name->tag_count && !name->version.length;
+	return item->origin->evidence == EVIDENCE_NAME && item->origin->parent_count == 1 &&
+	       !item->origin->parents->name && !is_outlined(name);
+}
+
+// False if the name cannot be demangled, or memory ran out.
+static bool remember(struct name_memory *memory, uint64_t look, struct span base)
+{
+	if (memory->source.length && memory->look == look)
+		return true;
+	memory->look = look;
+	memory->source.length = 0;
+	if (!demangle(base, &memory->source) || memory->source.failed)
+		memory->source.length = 0;
+	return memory->source.length > 0;
+}
+
+void add_next_shown_name(struct name_memory *memory, const struct item *item, unsigned ordinal,
+			 struct text *out)
+{
+	if (item->key->look_tells_text) {
+		struct parsed_name name = NAME_OF(item->row);
+		if (is_named_by_base(item, &name) && remember(memory, item->key->look, name.base)) {
+			text_add_span(out, text_span(&memory->source));
+			add_tags(item, &name, ordinal, out);
+			return;
+		}
 	}
+	add_shown_name(item, ordinal, out);
 }

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <stdio.h>
+
 #include "base/hash.h"
 #include "names/demangle.h"
 #include "names/go.h"
@@ -242,6 +244,72 @@ static void keys_keep_different_things_apart(void **state)
 				fail_msg("%s and %s are alike", symbols[i], symbols[k]);
 }
 
+// Such as f::<&isize> and f::<[u8]>.
+static void keys_keep_rusts_small_types_apart(void **state)
+{
+	static const char wrappers[] = "RQSPO", types[] = "abcdefhijlmnostuxyz";
+	uint64_t keys[sizeof(wrappers) * sizeof(types)];
+	size_t count = 0;
+	for (const char *wrapper = wrappers; *wrapper; wrapper++) {
+		for (const char *type = types; *type; type++) {
+			char symbol[32];
+			snprintf(symbol, sizeof(symbol), "_RINvC1a1f%c%cE", *wrapper, *type);
+			keys[count] = key_of(symbol);
+			for (size_t earlier = 0; earlier < count; earlier++)
+				if (keys[earlier] == keys[count])
+					fail_msg("%s has the key of another name", symbol);
+			count++;
+		}
+	}
+}
+
+// libiberty shows the numbers of closures and shims, and lifetimes, which the key leaves out.
+static void a_key_tells_the_text_only_if_it_has_all_of_it(void **state)
+{
+	static const char *const symbols[] = {
+		"_RINvCs1_1a1fhECs2_1b", "_RINvCs7_1a1fhECs3_1c", "_RNCNvC1a1f0",
+		"_RNCNvC1a1fs0_0",	 "_RNSNvC1a1f6vtable",	  "_RNSNvC1a1fs_6vtable",
+		"_RINvC1a1fFRhEuE",	 "_RINvC1a1fFG_RL0_hEuE",
+	};
+	AUTO(text_free) struct text scratch = { 0 }, first = { 0 }, second = { 0 };
+	size_t shared = 0;
+	for (size_t i = 0; i < COUNT_OF(symbols); i += 2) {
+		struct name_key a = base_key(span_of(symbols[i]), &scratch);
+		struct name_key b = base_key(span_of(symbols[i + 1]), &scratch);
+		first.length = second.length = 0;
+		assert_true(demangle(span_of(symbols[i]), &first));
+		assert_true(demangle(span_of(symbols[i + 1]), &second));
+		assert_true(a.look == b.look);
+		bool are_alike = strcmp(text_string(&first), text_string(&second)) == 0;
+		assert_int_equal(a.tells_text && b.tells_text, are_alike);
+		shared += are_alike;
+	}
+	assert_int_equal(shared, 1);
+}
+
+// The matching of simple names goes by a short cut.
+static void simple_names_have_the_usual_key(void **state)
+{
+	static const char *const symbols[] = {
+		"main",		"_PyLong_Add",	     "sha256",
+		"_Z1fv",	"_RNvC1a1f",	     "_GLOBAL__sub_I__Z1fv",
+		"__tcf_0",	"_sub_I_65535_0",    "__UNIQUE_ID_x12",
+		"main.f.func1", "__nv_static_1_a_f",
+	};
+	AUTO(arena_free) struct arena arena = { 0 };
+	AUTO(text_free) struct text scratch = { 0 };
+	size_t simple = 0;
+	FOR_EACH_OF (symbol, symbols, COUNT_OF(symbols)) {
+		if (!is_simple_name(parse_name(*symbol, &arena)))
+			continue;
+		struct name_key key = base_key(span_of(*symbol), &scratch);
+		assert_true(key.exact == simple_key(*symbol) && key.look == key.exact);
+		assert_false(key.numbered || may_be_numbered(span_of(*symbol)));
+		simple++;
+	}
+	assert_int_equal(simple, 3);
+}
+
 static void namespaces_are_the_outermost_scope(void **state)
 {
 	static const struct example examples[] = {
@@ -331,6 +399,9 @@ int main(void)
 		cmocka_unit_test(names_past_libibertys_own_limit_are_demangled),
 		cmocka_unit_test(keys_drop_what_changes_by_itself),
 		cmocka_unit_test(keys_keep_different_things_apart),
+		cmocka_unit_test(keys_keep_rusts_small_types_apart),
+		cmocka_unit_test(a_key_tells_the_text_only_if_it_has_all_of_it),
+		cmocka_unit_test(simple_names_have_the_usual_key),
 		cmocka_unit_test(namespaces_are_the_outermost_scope),
 		cmocka_unit_test(go_packages_are_whole_import_paths),
 		cmocka_unit_test(go_instances_share_their_generic_name),

@@ -78,7 +78,7 @@ static bool was_whole(const struct relocation_list *list)
 }
 
 // An SHT_REL or SHT_RELA entry, in the form that has an addend. False at the end of the list.
-static bool next_table_entry(struct relocation_list *list, GElf_Rela *entry)
+ALWAYS_INLINE bool next_table_entry(struct relocation_list *list, GElf_Rela *entry)
 {
 	if (list->next == list->entries.count)
 		return false;
@@ -96,7 +96,7 @@ static bool next_table_entry(struct relocation_list *list, GElf_Rela *entry)
 	return true;
 }
 
-static bool next_entry(struct relocation_list *list, struct relocation_entry *entry)
+ALWAYS_INLINE bool next_entry(struct relocation_list *list, struct relocation_entry *entry)
 {
 	const struct elf_file *file = list->file;
 	if (list->is_compact)
@@ -118,8 +118,8 @@ static bool next_entry(struct relocation_list *list, struct relocation_entry *en
 	return true;
 }
 
-static void describe_symbol(const struct relocation_list *list, size_t index,
-			    struct relocation *relocation)
+ALWAYS_INLINE void describe_symbol(const struct relocation_list *list, size_t index,
+				   struct relocation *relocation)
 {
 	const struct image *image = &list->file->image;
 	GElf_Sym symbol;
@@ -136,7 +136,7 @@ static void describe_symbol(const struct relocation_list *list, size_t index,
 }
 
 // Notes which bytes the entry that was just read takes.
-static void locate_entry(const struct relocation_list *list, struct relocation *relocation)
+ALWAYS_INLINE void locate_entry(const struct relocation_list *list, struct relocation *relocation)
 {
 	if (list->is_android) {
 		relocation->entry_start = list->android.last_start;
@@ -147,7 +147,7 @@ static void locate_entry(const struct relocation_list *list, struct relocation *
 	}
 }
 
-static bool next_relocation(struct relocation_list *list, struct relocation *relocation)
+ALWAYS_INLINE bool next_relocation(struct relocation_list *list, struct relocation *relocation)
 {
 	struct relocation_entry entry;
 	if (!next_entry(list, &entry))
