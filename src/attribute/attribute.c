@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/table.h"
+#include "names/counters.h"
 #include "names/key.h"
 
 enum {
@@ -90,9 +91,12 @@ static struct name_key parents_key(const struct origin *origin, struct text *scr
 static struct row_key key_from_base(const struct parsed_name *name, struct name_key base,
 				    struct text *scratch)
 {
-	return (struct row_key){ hash_mix(base.exact, tags_key(name, scratch)), base.look,
+	return (struct row_key){ hash_mix(base.exact, tags_key(name, scratch)),
+				 base.look,
 				 name->numbered || base.numbered,
-				 name->base.length && base.look == base.exact, base.tells_text };
+				 name->base.length && base.look == base.exact,
+				 base.tells_text,
+				 .is_initialiser = initialiser_prefix(name->base).length > 0 };
 }
 
 // An outlined region is keyed by its parents, so that it matches however its compiler names it.

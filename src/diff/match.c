@@ -40,7 +40,7 @@ static bool raw_key(struct entrant entrant, uint64_t *key)
 // A region's key rests on its parents, which may be known better on one side than on the other.
 static bool anonymous_key(struct entrant entrant, uint64_t *key)
 {
-	if (!has_role(entrant.item->origin))
+	if (entrant.item->key->look_is_base || !has_role(entrant.item->origin))
 		return false;
 	struct parsed_name name = NAME_OF(entrant.item->row);
 	if (name.base.length)
@@ -50,15 +50,13 @@ static bool anonymous_key(struct entrant entrant, uint64_t *key)
 }
 
 // A file's static initialiser changes its name with the file's first symbol.
-static bool initialiser_key(const struct row *row, struct text *scratch, uint64_t *key)
+static bool initialiser_key(const struct item *item, struct text *scratch, uint64_t *key)
 {
-	if (row->kind != ROW_FUNCTION || is_simple_name(row->parsed) ||
-	    (is_plain_name(row->parsed) && !starts_with(row->symbol, "_G")))
+	const struct row *row = item->row;
+	if (!item->key->is_initialiser || row->kind != ROW_FUNCTION)
 		return false;
 	struct parsed_name name = NAME_OF(row);
 	struct span prefix = initialiser_prefix(name.base);
-	if (!prefix.length)
-		return false;
 	*key = hash_bytes(tags_key(&name, scratch), prefix.start, prefix.length);
 	*key = hash_string(*key, row->file ? base_name(row->file) : NULL);
 	return true;
@@ -67,7 +65,7 @@ static bool initialiser_key(const struct row *row, struct text *scratch, uint64_
 static bool loose_key(struct entrant entrant, uint64_t *key)
 {
 	if (entrant.item->row)
-		return initialiser_key(entrant.item->row, entrant.scratch, key);
+		return initialiser_key(entrant.item, entrant.scratch, key);
 	*key = entrant.item->key->look;
 	return true;
 }

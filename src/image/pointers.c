@@ -331,12 +331,13 @@ struct osd_error *image_find_pointers(const struct image *image, edge_list *poin
 	return NULL;
 }
 
-struct osd_error *image_find_pointers_at(const struct image *image, uint64_t address,
+struct osd_error *image_find_pointers_in(const struct image *image, const struct image_piece *piece,
 					 edge_list *pointers)
 {
-	const struct range *range = image_range_at(image, address);
-	const struct image_section *section = image_section_at(image, address);
-	if (!range || !section || !section->bytes ||
+	const struct range *range = image_range_at(image, piece_address(image, piece));
+	const struct image_section *section = &image->sections.items[piece->section];
+	// A thread's variable in .tbss has the address of something else.
+	if (!range || range->row != piece->row || !section->bytes ||
 	    !may_hold_pointers(image, section, &image->draft->rows.items[range->row]))
 		return NULL;
 	struct search search = { image, range, true, pointers,

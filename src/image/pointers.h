@@ -5,8 +5,8 @@
 
 // Adds the pointers in the rows that were asked for, and all that lead to an outlined row.
 struct osd_error *image_find_pointers(const struct image *image, edge_list *pointers);
-// Adds all the pointers in the range that holds an address.
-struct osd_error *image_find_pointers_at(const struct image *image, uint64_t address,
+// Adds all the pointers in a piece.
+struct osd_error *image_find_pointers_in(const struct image *image, const struct image_piece *piece,
 					 edge_list *pointers);
 // Adds the pointers among the first few words at an address: enough for a small record that is
 // passed by reference.

@@ -144,7 +144,7 @@ static struct osd_error *describe_piece(const struct answering *answering,
 		if (answering->query->wants_uses)
 			TRY(image_references(image, piece, &scan->edges));
 	} else {
-		TRY(image_find_pointers_at(image, piece_address(image, piece), &scan->edges));
+		TRY(image_find_pointers_in(image, piece, &scan->edges));
 		sort_pointers(&scan->edges);
 		traits->content = content_of_data(image, piece, &scan->edges);
 	}

@@ -10,6 +10,7 @@ struct row_key {
 	bool is_numbered;     // the symbol holds a counter that says nothing of which sibling it is
 	bool look_is_base;    // the symbol holds a source name, and look is the exact key of that
 	bool look_tells_text; // rows that have this and one look have one readable source name
+	bool is_initialiser;  // it is named as a file's static initialiser is
 };
 
 struct attribution {

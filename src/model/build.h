@@ -158,14 +158,25 @@ bool has_libraries(const struct build *build);
 // The path of the binary itself; NULL for a snapshot or a pipe.
 const char *own_file_name(const struct build *build);
 
+// Asks for a row's symbol, and for how that is taken apart.
+ALWAYS_INLINE void prefetch_name(const struct row *row)
+{
+	const size_t cache_line = 64; // mangled names take several
+	if (!row->symbol)
+		return;
+	__builtin_prefetch(row->symbol);
+	__builtin_prefetch(row->symbol + cache_line);
+	__builtin_prefetch(row->symbol + 2 * cache_line);
+	__builtin_prefetch(row->parsed);
+}
+
 // Names lie in the symbol table's order and rows in that of addresses, so a loop over rows waits
 // for memory at each name unless it asks ahead.
 ALWAYS_INLINE void prefetch_name_after(const struct row *rows, size_t count, size_t row)
 {
 	const size_t distance = 8;
-	const size_t cache_line = 64, lines = 3; // mangled names are long
-	for (size_t i = 0; i < lines && row + distance < count && rows[row + distance].symbol; i++)
-		__builtin_prefetch(rows[row + distance].symbol + i * cache_line);
+	if (row + distance < count)
+		prefetch_name(&rows[row + distance]);
 }
 
 // Asks for all of a row, which spans several lines of the cache. Accepts NULL.

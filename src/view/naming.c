@@ -136,14 +136,18 @@ static struct osd_error *group_by_look(struct naming *naming)
 	return NULL;
 }
 
-// Memory is asked for ahead of its use: first a row, and later its symbol.
+// Memory is asked for ahead of its use: first an item, then its row, and later the row's name.
 ALWAYS_INLINE void prefetch_after(const struct naming *naming, const struct candidate *candidate)
 {
 	const ptrdiff_t distance = 4;
-	if (naming->candidates.items + naming->candidates.count - candidate <= 2 * distance)
+	if (naming->candidates.items + naming->candidates.count - candidate <= 3 * distance)
 		return;
-	prefetch_row(candidate[2 * distance].item->row);
-	__builtin_prefetch(item_symbol(candidate[distance].item));
+	__builtin_prefetch(candidate[3 * distance].item);
+	const struct item *far = candidate[2 * distance].item, *near = candidate[distance].item;
+	prefetch_row(far->row);
+	__builtin_prefetch(far->key);
+	__builtin_prefetch(far->origin);
+	prefetch_name(near->row);
 }
 
 static struct osd_error *make_names(void *context, size_t begin, size_t end, unsigned worker)

@@ -1,6 +1,7 @@
 #include "view/source_functions.h"
 
 #include "base/hash.h"
+#include "names/counters.h"
 #include "names/key.h"
 
 // From the most exact to the least: a static in the same file, a global in the same unit, and
@@ -158,7 +159,8 @@ struct osd_error *source_function_item(const struct source_functions *functions,
 	struct name_key key = base_key(name.base, &scratch);
 	TRY_ALLOC(!scratch.failed);
 	group->key = (struct row_key){ hash_mix(key.exact, 0), key.look,
-				       .is_numbered = key.numbered || name.numbered };
+				       .is_numbered = key.numbered || name.numbered,
+				       .is_initialiser = initialiser_prefix(name.base).length > 0 };
 
 	// Only an origin can carry a source name that the symbol does not hold.
 	if (parent->name) {

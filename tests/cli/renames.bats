@@ -67,6 +67,14 @@ alone() {
 	done
 }
 
+@test "a thread's variable does not take on the pointers that lie at its address" {
+	local table='void *const table[] = { a, b, c, d };' functions='void a(void), b(void), c(void), d(void);'
+	compile old.so "$functions $table __thread char first[8];" -shared -fPIC -nostdlib
+	compile new.so "$functions $table __thread char second[8];" -shared -fPIC -nostdlib
+	contains "$(readelf -SW new.so | grep -A1 ' .tbss ' | awk '{ print $(NF - 7) }' | uniq -c)" ' 2 '
+	same "$(alone old.so new.so)" 'first second'
+}
+
 @test "a shared substitution pairs changed code, and parts and __func__ follow" {
 	queue old.o fifo
 	queue new.o ring "$EDIT"

@@ -84,13 +84,10 @@ struct fetching {
 	bool *is_wanted; // by candidate
 };
 
-// A function's bytes are left out, since its padding and its jumps change when it moves.
 static bool figures_key(void *context, const struct candidate *candidate, uint64_t *key)
 {
 	(void)context;
-	const struct row *row = candidate->row;
-	*key = row->instructions == UNKNOWN ? hash_mix(row->bytes, row->size_class)
-					    : hash_mix(row->instructions, row->stack);
+	*key = candidate->figures;
 	return !candidate->only_follows;
 }
 

@@ -5,7 +5,6 @@
 #include "base/sieve.h"
 #include "base/sort.h"
 #include "diff/clones.h"
-#include "names/counters.h"
 #include "names/key.h"
 
 enum {
@@ -39,6 +38,17 @@ static bool is_function_name(const struct item *item)
 	return item_is(item, ROW_DATA) && item->origin && item->origin->source_name;
 }
 
+// A function's bytes are left out of its figures, since its padding and its jumps change when it
+// moves.
+static void set_row(struct candidate *candidate, const struct row *row)
+{
+	candidate->row = row;
+	if (row)
+		candidate->figures = row->instructions == UNKNOWN
+					     ? hash_mix(row->bytes, row->size_class)
+					     : hash_mix(row->instructions, row->stack);
+}
+
 struct listing {
 	const struct candidates *candidates;
 	candidate_list sides[SIDES];
@@ -62,13 +72,11 @@ static struct osd_error *list_side(void *context, size_t side, size_t end, unsig
 		if (candidates->matching->partners[side][i] != NO_INDEX || !item_symbol(item))
 			continue;
 		// A static initialiser belongs to its file, whatever it is called.
-		if (starts_with(item->row->symbol, "_G") &&
-		    initialiser_prefix(NAME_OF(item->row).base).length)
+		if (item->key->is_initialiser)
 			continue;
 		uint64_t scope = unit_scope(unit_of(view->source->build, item->row));
 		struct candidate candidate = {
 			.item = item,
-			.row = item->group ? NULL : item->row,
 			.scope = hash_mix(scope, item->row->kind),
 			.family = family_of(item, scope, &scratch),
 			.index = i,
@@ -77,6 +85,7 @@ static struct osd_error *list_side(void *context, size_t side, size_t end, unsig
 			.only_follows = (has_role(item->origin) && !is_clone(item)) ||
 					is_function_name(item),
 		};
+		set_row(&candidate, item->group ? NULL : item->row);
 		TRY_ALLOC(VECTOR_PUSH(&listing->sides[side], candidate));
 	}
 	return scratch.failed ? no_memory() : NULL;
@@ -193,7 +202,7 @@ static struct osd_error *choose_rows_of_groups(struct candidates *candidates, en
 	}
 	FOR_EACH (candidate, &candidates->list)
 		if (candidate->side == side)
-			candidate->row = best[candidate->index];
+			set_row(candidate, best[candidate->index]);
 	return NULL;
 }
 

@@ -11,6 +11,7 @@ struct candidate {
 	const struct row *row; // whose content stands for the item: its own, or its largest part
 	uint64_t scope;	       // only candidates of one scope can be a pair
 	uint64_t family;       // the same for a function and for its parts and clones
+	uint64_t figures;      // a hash of those that a pure rename leaves as they are
 	struct traits traits;  // empty unless the other side may have its like
 	uint32_t index;	       // of the item
 	uint32_t partner;      // another candidate, or NO_INDEX

@@ -29,6 +29,13 @@ static bool allocates_later(struct x86_reader rest)
 	return false;
 }
 
+// A quick test that holds for most instructions that neither move the stack pointer nor jump.
+static bool is_plainly_harmless(const struct x86_instruction *in)
+{
+	return in->reg != X86_NO_REGISTER && in->reg != X86_SP && in->rm != X86_SP &&
+	       in->opcode != OP_GROUP_5 && in->map != MAP_PROMOTED;
+}
+
 // Unless is_thorough, it stops at the first call or branch after the prologue.
 static void audit_frame(const struct x86_prologue *prologue, bool is_thorough,
 			struct code_figures *figures)
@@ -39,6 +46,8 @@ static void audit_frame(const struct x86_prologue *prologue, bool is_thorough,
 	struct x86_reader reader = prologue->reader;
 	reader.next = reader.start;
 	for (struct x86_instruction in; !audit.is_done && x86_take(&reader, &in);) {
+		if (is_plainly_harmless(&in))
+			continue;
 		uint64_t position = x86_position(&reader) - in.length;
 		struct stack_event event;
 		x86_stack_event(&in, position, reader.is_64, &event);
