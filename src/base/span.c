@@ -9,6 +9,17 @@ static bool is_blank(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+size_t common_length(struct span a, struct span b)
+{
+	const size_t word = sizeof(uint64_t); // mangled names have long starts in common
+	size_t same = 0, shorter = MIN(a.length, b.length);
+	while (shorter - same >= word && memcmp(a.start + same, b.start + same, word) == 0)
+		same += word;
+	while (same < shorter && a.start[same] == b.start[same])
+		same++;
+	return same;
+}
+
 bool span_is_any_case(struct span span, const char *text)
 {
 	return span.length == strlen(text) && strncasecmp(span.start, text, span.length) == 0;

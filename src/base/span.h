@@ -81,6 +81,8 @@ static inline const char *span_find(struct span span, const char *needle)
 	return span.length ? memmem(span.start, span.length, needle, strlen(needle)) : NULL;
 }
 
+// How many bytes two spans have in common at their starts.
+size_t common_length(struct span a, struct span b);
 bool span_is_any_case(struct span span, const char *text);
 // Without blanks at either end.
 struct span span_trim(struct span span);

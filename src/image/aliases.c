@@ -2,14 +2,6 @@
 
 #include "names/parse.h"
 
-static size_t common_length(const char *a, const char *b)
-{
-	size_t length = 0;
-	while (a[length] && a[length] == b[length])
-		length++;
-	return length;
-}
-
 // Whether two names, which first differ at this offset, are a constructor's or a destructor's two:
 // that for a complete object (C1, D1) and that for a base (C2, D2).
 static bool are_variants(const char *a, const char *b, size_t offset)
@@ -23,7 +15,7 @@ static bool are_variants(const char *a, const char *b, size_t offset)
 // and make the latter an alias.
 static int compare_names(const char *a, const char *b)
 {
-	size_t offset = common_length(a, b);
+	size_t offset = common_length(span_of(a), span_of(b));
 	int order = COMPARE((uint8_t)a[offset], (uint8_t)b[offset]);
 	return are_variants(a, b, offset) ? -order : order;
 }
@@ -117,12 +109,15 @@ static const char *first_defined(const char *section, const struct image_symbol 
 static const char *destructor_before(const char *following, const struct image_symbol *symbols,
 				     size_t count)
 {
+	if (!starts_with(following, "_Z"))
+		return NULL;
 	const size_t ending = strlen("D2Ev");
 	const char *best = NULL;
 	size_t best_length = 0;
 	FOR_EACH_OF (symbol, symbols, count) {
-		size_t length = common_length(symbol->name, following);
-		bool is_same_class = strnlen(symbol->name + length, ending + 1) <= ending;
+		struct span name = span_of(symbol->name);
+		size_t length = common_length(name, span_of(following));
+		bool is_same_class = name.length - length <= ending;
 		if (is_same_class && length > best_length && strstr(symbol->name, "D2Ev") &&
 		    may_define(symbol)) {
 			best = symbol->name;

@@ -57,6 +57,7 @@ static void record_figures(struct measuring *measuring, size_t index,
 		row->stack = has_frame ? figures->frame : UNKNOWN;
 		row->dynamic_stack = figures->dynamic_frame;
 		row->switches_stack = figures->switches_stack;
+		row->sketch = figures->sketch;
 	} else {
 		// The row's first piece may be with another thread.
 		measuring->later[index] = figures->instructions;

@@ -118,6 +118,9 @@ struct code_figures {
 	bool dynamic_frame;    // the function takes more at run time, as alloca does
 	bool switches_stack;   // it sets the stack pointer anew, and frame is what it takes before
 			       // that
+	// Functions that differ in this differ in their fingerprints. A decoder that cannot have it
+	// for nothing leaves it 0.
+	uint8_t sketch;
 };
 
 enum reference_kind {

@@ -102,7 +102,8 @@ libcore_la_SOURCES += \
 	src/isa/xtensa/xtensa.c src/isa/xtensa/xtensa.h
 
 AUTOMATON_MAKER = $(srcdir)/src/isa/x86/make_automaton.c $(srcdir)/src/isa/x86/decode.c
-AUTOMATON_INCLUDED = $(addprefix $(srcdir)/src/isa/,audit.h x86/automaton.h x86/decode.h x86/encoding.h)
+AUTOMATON_INCLUDED = $(addprefix $(srcdir)/src/,base/hash.h isa/audit.h \
+	isa/x86/automaton.h isa/x86/decode.h isa/x86/encoding.h)
 x86_automaton.c: $(AUTOMATON_MAKER) $(AUTOMATON_INCLUDED)
 	$(AM_V_GEN)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE $(WARNINGS) -I$(srcdir)/src \
 		$(AUTOMATON_MAKER) -o make_automaton && ./make_automaton >$@.tmp && mv $@.tmp $@

@@ -115,7 +115,8 @@ struct row {
 		uint32_t deferred_at; // if defers_fingerprint: where its reader finds the content
 		uint32_t cut_from; // with a share: its rest row, counted from the unit's first row
 	};
-	uint32_t unit; // index into the build's units
+	uint32_t unit;	// index into the build's units
+	uint8_t sketch; // see struct code_figures; no snapshot holds it
 	enum row_kind kind : 8;
 	enum size_class size_class : 8;
 	bool dynamic_stack : 1;	 // takes more than stack at run time

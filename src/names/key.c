@@ -220,9 +220,7 @@ int compare_siblings(const char *a, const char *b)
 {
 	// Siblings' names are long and mostly equal, and strverscmp is slow. So it is given only
 	// what follows the common start, and the whole of a number in which they begin to differ.
-	size_t same = 0;
-	while (a[same] && a[same] == b[same])
-		same++;
+	size_t same = common_length(span_of(a), span_of(b));
 	while (same && is_digit(a[same - 1]))
 		same--;
 	return strverscmp(a + same, b + same);

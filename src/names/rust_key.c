@@ -88,34 +88,37 @@ ALWAYS_INLINE void skip_number_after(struct walk *walk, char tag)
 		walk->next = (size_t)(end + 1 - walk->name.start);
 }
 
-// decimal-number. A 0 is whole by itself, even if more digits follow.
-static size_t identifier_length(struct walk *walk)
+// decimal-number. A 0 is whole by itself, even if more digits follow. SIZE_MAX if there is none.
+ALWAYS_INLINE size_t eat_length(struct span *rest)
 {
-	char first = take(walk);
-	walk->broken |= !is_digit(first);
-	size_t length = walk->broken ? 0 : (size_t)(first - '0');
-	while (length && length <= walk->name.length && walk->next < walk->name.length &&
-	       is_digit(walk->name.start[walk->next]))
-		length = length * 10 + (size_t)(walk->name.start[walk->next++] - '0');
+	if (!rest->length || !is_digit(*rest->start))
+		return SIZE_MAX;
+	size_t length = 0;
+	do {
+		length = length * 10 + (size_t)(*rest->start - '0');
+		*rest = span_after(*rest, 1);
+	} while (length && length <= rest->length && is_digit(*rest->start));
 	return length;
 }
 
 static uint64_t identifier(struct walk *walk, uint64_t hash)
 {
 	skip_number_after(walk, DISAMBIGUATOR);
-	walk->omits_text |= eat(walk, 'u'); // marks Punycode
-	size_t length = identifier_length(walk);
-	eat(walk, '_');
-	walk->broken |= length > walk->name.length - walk->next;
-	if (walk->broken)
-		return 0;
 	struct span rest = span_after(walk->name, walk->next);
-	walk->next += length;
+	if (span_eat(&rest, "u")) // marks Punycode
+		walk->omits_text = true;
+	size_t length = eat_length(&rest);
+	span_eat(&rest, "_");
+	if (length > rest.length) {
+		walk->broken = true;
+		return 0;
+	}
+	walk->next = (size_t)(rest.start + length - walk->name.start);
 	return hash_short(hash, rest.start, length, rest.length);
 }
 
 // Reads one item, or a back reference to one, and records its hash for later references.
-static uint64_t item(struct walk *walk, production *after_tag)
+ALWAYS_INLINE uint64_t item(struct walk *walk, production *after_tag)
 {
 	size_t start = walk->next;
 	char tag = take(walk);
@@ -134,7 +137,7 @@ static uint64_t item(struct walk *walk, production *after_tag)
 }
 
 // Continues hash over the next item.
-static uint64_t mix_item(struct walk *walk, uint64_t hash, production *after_tag)
+ALWAYS_INLINE uint64_t mix_item(struct walk *walk, uint64_t hash, production *after_tag)
 {
 	uint64_t next = item(walk, after_tag);
 	// Mixing starts with an exclusive or, in which two bare tags, as in "Ri" and "Sh", could

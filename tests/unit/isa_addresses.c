@@ -161,6 +161,15 @@ static uint64_t fingerprint_of(const struct pair *pair, size_t side)
 				      &(struct code){ &section, 0, section.size, pair->kind });
 }
 
+static uint8_t sketch_of(const struct pair *pair, size_t side)
+{
+	const struct code_section section = section_of(pair, side);
+	struct code_figures figures;
+	pair->isa->measure(pair->isa, &(struct code){ &section, 0, section.size, pair->kind }, 1,
+			   &figures);
+	return figures.sketch;
+}
+
 struct found {
 	unsigned count;
 	uint64_t offset, target;
@@ -224,9 +233,12 @@ static void an_arm_veneer_jumps_by_its_literal(void **state)
 
 static void compare_fingerprints(const struct pair *pairs, size_t count, bool are_equal)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		if ((fingerprint_of(&pairs[i], 0) == fingerprint_of(&pairs[i], 1)) != are_equal)
 			fail_msg("case %zu", i);
+		if (are_equal && sketch_of(&pairs[i], 0) != sketch_of(&pairs[i], 1))
+			fail_msg("the sketches of case %zu differ", i);
+	}
 }
 
 static void fingerprints_ignore_addresses(void **state)

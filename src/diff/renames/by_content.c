@@ -91,6 +91,14 @@ static bool figures_key(void *context, const struct candidate *candidate, uint64
 	return !candidate->only_follows;
 }
 
+// A sketch rules out most of the functions that only happen to have the same figures.
+static bool sketch_key(void *context, const struct candidate *candidate, uint64_t *key)
+{
+	(void)context;
+	*key = candidate->figures + candidate->row->sketch;
+	return !candidate->only_follows;
+}
+
 static bool content_key(void *context, const struct candidate *candidate, uint64_t *key)
 {
 	figures_key(context, candidate, key);
@@ -154,7 +162,10 @@ static struct osd_error *fetch_by(struct contents *contents, candidate_key *key_
 
 struct osd_error *fetch_contents(struct contents *contents)
 {
-	TRY(fetch_by(contents, figures_key, false));
+	// Only a file that is still open is sure to have had its sketches made.
+	bool has_sketches = source_of(contents->candidates, OLD)->build->trait_source &&
+			    source_of(contents->candidates, NEW)->build->trait_source;
+	TRY(fetch_by(contents, has_sketches ? sketch_key : figures_key, false));
 	return fetch_by(contents, content_key, true);
 }
 

@@ -53,9 +53,7 @@ static bool is_inside_word(struct span text, size_t at)
 // Drops the tokens that both texts start with.
 static void skip_common_tokens(struct span texts[SIDES])
 {
-	size_t same = 0, shorter = MIN(texts[OLD].length, texts[NEW].length);
-	while (same < shorter && texts[OLD].start[same] == texts[NEW].start[same])
-		same++;
+	size_t same = common_length(texts[OLD], texts[NEW]);
 	while (is_inside_word(texts[OLD], same) || is_inside_word(texts[NEW], same))
 		same--;
 	texts[OLD] = span_after(texts[OLD], same);
@@ -88,19 +86,22 @@ struct boundary {
 	int depth; // brackets opened before it, less those closed
 };
 
-// Lists where each of the first tokens starts, and where the last ends. Gives how many there are.
-static size_t find_boundaries(struct span text, struct boundary boundaries[LONGEST_EDIT + 1])
+// Where each of a text's first tokens starts, and where the last of those ends.
+struct boundaries {
+	struct boundary items[LONGEST_EDIT + 1];
+	size_t count; // at least 1
+};
+
+// Takes in one more token, if there is one.
+static void add_boundary(struct span text, struct boundaries *boundaries)
 {
-	size_t count = 0;
-	for (struct boundary next = { 0 }; count <= LONGEST_EDIT;) {
-		boundaries[count++] = next;
-		if (next.offset == text.length)
-			break;
-		char c = text.start[next.offset];
-		next.depth += (c == '<' || c == '(') - (c == '>' || c == ')');
-		next.offset += first_token(span_after(text, next.offset)).length;
-	}
-	return count;
+	struct boundary next = boundaries->items[boundaries->count - 1];
+	if (next.offset == text.length)
+		return;
+	char c = text.start[next.offset];
+	next.depth += (c == '<' || c == '(') - (c == '>' || c == ')');
+	next.offset += first_token(span_after(text, next.offset)).length;
+	boundaries->items[boundaries->count++] = next;
 }
 
 static bool ends_edit(const struct span texts[SIDES], struct boundary old, struct boundary new,
@@ -116,16 +117,22 @@ static bool ends_edit(const struct span texts[SIDES], struct boundary old, struc
 // tokens.
 static bool find_replacement(const struct span texts[SIDES], size_t lengths[SIDES])
 {
-	struct boundary old[LONGEST_EDIT + 1], new[LONGEST_EDIT + 1];
-	size_t old_count = find_boundaries(texts[OLD], old);
-	size_t new_count = find_boundaries(texts[NEW], new);
-	for (size_t longer = 1; longer < MAX(old_count, new_count); longer++) {
+	struct boundaries old, new;
+	old.items[0] = new.items[0] = (struct boundary){ 0 };
+	old.count = new.count = 1;
+	for (size_t longer = 1; longer <= LONGEST_EDIT; longer++) {
+		add_boundary(texts[OLD], &old);
+		add_boundary(texts[NEW], &new);
+		if (longer >= MAX(old.count, new.count))
+			break;
 		for (size_t shorter = 0; shorter <= longer; shorter++) {
-			if (longer < old_count && shorter < new_count &&
-			    ends_edit(texts, old[longer], new[shorter], lengths))
+			if (longer < old.count &&
+			    shorter < new.count &&ends_edit(texts, old.items[longer],
+							    new.items[shorter], lengths))
 				return true;
-			if (shorter < old_count && longer < new_count &&
-			    ends_edit(texts, old[shorter], new[longer], lengths))
+			if (shorter < old.count &&
+			    longer < new.count &&ends_edit(texts, old.items[shorter],
+							   new.items[longer], lengths))
 				return true;
 		}
 	}

@@ -30,7 +30,8 @@ static struct x86_tally tally_of(const struct lane *lane)
 	struct x86_suspicions suspicions = { .sets_stack = has_seen(lane, SETS_STACK),
 					     .replaces_stack = has_seen(lane, REPLACES_STACK),
 					     .realigns_stack = has_seen(lane, REALIGNS_STACK) };
-	return (struct x86_tally){ lane->instructions, has_seen(lane, LOWERS_STACK), suspicions };
+	return (struct x86_tally){ lane->instructions, has_seen(lane, LOWERS_STACK), suspicions,
+				   (uint8_t)(lane->progress / SKETCH) };
 }
 
 // Moves the first busy lanes on by length bytes. The others shadow lane 0, so the loop is fixed.
@@ -53,7 +54,7 @@ static void run_lanes(struct lane *lanes, size_t busy, size_t length)
 	for (size_t i = 0; i < LANES; i++) {
 		lanes[i].next = ends[i];
 		lanes[i].left -= length;
-		lanes[i].progress = progress[i] & ROW_MASK;
+		lanes[i].progress = progress[i] & (ROW_MASK | UINT8_MAX * SKETCH);
 		lanes[i].instructions += progress[i] / COUNTED & MAX_STEPS;
 		lanes[i].seen |= progress[i];
 	}

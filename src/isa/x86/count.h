@@ -7,6 +7,7 @@ struct x86_tally {
 	uint64_t instructions; // less no-ops
 	bool lowers_stack; // some instruction may push, or take a constant from the stack pointer
 	struct x86_suspicions suspicions;
+	uint8_t sketch; // see struct code_figures
 };
 
 typedef void x86_tally_sink(void *context, size_t index, struct x86_tally tally);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "isa/audit.h"
 #include "isa/x86/automaton.h"
 #include "isa/x86/decode.h"
@@ -122,11 +123,24 @@ static enum role role_of(struct state state, uint8_t opcode, enum x86_form form)
 	return has_constant ? ROLE_FROM_CONSTANT : ROLE_PLAIN;
 }
 
+// What an opcode adds to the sketch. It is 0 for no-ops, and for those that fingerprint.c may take
+// for one another.
+static uint8_t sketch_weight(unsigned map, uint8_t byte)
+{
+	enum x86_opcode opcode = map <= MAP_0F ? (int)(map * OP_0F_MAP + byte) : OP_NONE;
+	bool is_left_out = x86_relative_opcode(opcode) != OP_NONE || opcode == OP_GROUP_5 ||
+			   opcode == OP_MOV_TO_REG || opcode == OP_LEA ||
+			   opcode == OP_MOV_CONSTANT_TO_RM || opcode == OP_JMPABS ||
+			   opcode == OP_NOP || opcode == OP_LONG_NOP;
+	return is_left_out ? 0 : (uint8_t)hash_mix(0, byte);
+}
+
 static struct state after_opcode(struct state state, uint8_t opcode, uint64_t *events)
 {
 	enum x86_form form = x86_form(state.map, opcode, state.prefixes, true);
 	enum role role = role_of(state, opcode, form);
 	unsigned tail = x86_immediate_size(form, state.prefixes, true);
+	*events += SKETCH * sketch_weight(state.map, opcode);
 	if (state.map == MAP_PRIMARY &&
 	    (is_push(opcode) || form == FORM_ENTER || opcode == OP_PUSH_BYTE))
 		*events += LOWERS_STACK;

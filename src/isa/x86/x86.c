@@ -17,7 +17,9 @@ static void finish_function(void *context, size_t index, struct x86_tally tally)
 {
 	const struct batch *batch = context;
 	struct code_figures *figures = &batch->figures[index];
-	*figures = (struct code_figures){ .instructions = tally.instructions, .has_frame = true };
+	*figures = (struct code_figures){ .instructions = tally.instructions,
+					  .has_frame = true,
+					  .sketch = tally.sketch };
 	if (tally.lowers_stack || tally.suspicions.sets_stack || tally.suspicions.realigns_stack)
 		x86_read_frame(&batch->functions[index], true, tally.suspicions, figures);
 }
