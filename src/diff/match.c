@@ -146,8 +146,10 @@ struct matcher {
 	VECTOR(struct crowd) crowds; // of all shares
 };
 
-static void free_shares(struct matcher *matcher)
+static void end_round(struct matcher *matcher)
 {
+	free(matcher->entries.items);
+	matcher->entries = (entry_list){ 0 };
 	FOR_EACH_OF (share, matcher->shares, matcher->share_count) {
 		free(share->entries.items);
 		free(share->crowds.items);
@@ -159,8 +161,7 @@ static void matcher_free(struct matcher *matcher)
 {
 	free(matcher->scopes[OLD]);
 	free(matcher->scopes[NEW]);
-	free(matcher->entries.items);
-	free_shares(matcher);
+	end_round(matcher);
 	free(matcher->crowds.items);
 }
 
@@ -299,13 +300,16 @@ static struct osd_error *pair_crowds(struct matcher *matcher)
 			    matcher);
 }
 
-// Lists the items that are left. There is room for all.
-static void list_entrants(struct matcher *matcher)
+// Lists the items that are left.
+static struct osd_error *list_entrants(struct matcher *matcher)
 {
+	const struct view *const *views = matcher->matching->views;
+	TRY_ALLOC(matcher->entries.items = new_unzeroed_array(views[OLD]->count + views[NEW]->count,
+							      sizeof(struct sort_entry)));
 	struct sort_entry *next = matcher->entries.items;
 	uint32_t first_number = 0;
 	for (enum side side = OLD; side < SIDES; side++) {
-		const struct view *view = matcher->matching->views[side];
+		const struct view *view = views[side];
 		const uint32_t *partners = matcher->matching->partners[side];
 		size_t first_share = MIN(view->first_share, view->count);
 		size_t end = matcher->is_for_shares ? view->count : first_share;
@@ -315,13 +319,14 @@ static void list_entrants(struct matcher *matcher)
 		first_number += (uint32_t)view->count;
 	}
 	matcher->entries.count = (size_t)(next - matcher->entries.items);
+	return NULL;
 }
 
 static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 				     enum sibling_rule rule)
 {
 	entry_list *entries = &matcher->entries;
-	list_entrants(matcher);
+	TRY(list_entrants(matcher));
 	matcher->key_of = key_of;
 	matcher->rule = rule;
 	matcher->share_count =
@@ -329,7 +334,7 @@ static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 	TRY(parallel_for(matcher->threads, entries->count, GRAIN, make_keys, matcher));
 	TRY(parallel_for(matcher->threads, matcher->share_count, 1, pair_share, matcher));
 	TRY(pair_crowds(matcher));
-	free_shares(matcher);
+	end_round(matcher);
 	return NULL;
 }
 
@@ -432,8 +437,6 @@ struct osd_error *match_items(struct matching *matching, struct renames *renames
 	}
 	if (!matching->views[OLD]->count || !matching->views[NEW]->count)
 		return NULL;
-	TRY_ALLOC(VECTOR_RESERVE(&matcher.entries,
-				 matching->views[OLD]->count + matching->views[NEW]->count));
 	if (by_raw_name)
 		return match_round(&matcher, raw_key, SIBLINGS_NAMED);
 	TRY(match_requested_renames(renames, matching));
