@@ -15,6 +15,7 @@ struct indexing {
 	const struct debug_info *info;
 	struct debug_unit *unit;
 	bool is_fortran, is_c;
+	bool opens_functions; // or else passes over what is inside them
 };
 
 // What lies around an entry in the DWARF's tree.
@@ -76,33 +77,44 @@ static bool may_hold_code(const struct indexing *indexing, int tag)
 }
 
 static struct osd_error *add_children(const struct indexing *indexing, Dwarf_Die *parent,
-				      struct nesting around)
+				      struct nesting around);
+
+static struct osd_error *add_die(const struct indexing *indexing, Dwarf_Die *die, int tag,
+				 struct nesting around)
 {
 	struct scope_index *index = indexing->index;
+	bool is_function = tag == DW_TAG_subprogram;
+	bool is_inlined = tag == DW_TAG_inlined_subroutine && around.scope != NO_INDEX;
+	struct nesting inside = around;
+	inside.depth++;
+	if (is_function)
+		inside.is_at_zero = is_function_at_zero(&indexing->info->zero, die);
+	struct scope_entry entry = { .die = *die,
+				     .caller = is_function ? NO_INDEX : around.scope,
+				     .kept = NO_INDEX,
+				     .fortran_host = around.fortran_host,
+				     .is_unopened = is_function && !indexing->opens_functions };
+	if (is_function || is_inlined)
+		TRY(add_entry(indexing, entry, &inside));
+	if (indexing->is_fortran && (is_function || tag == DW_TAG_module))
+		TRY(extend_host(indexing->info->arena, die, &inside));
+	if (!entry.is_unopened)
+		TRY(add_children(indexing, die, inside));
+	if (inside.scope != around.scope)
+		index->entries.items[inside.scope].end = (uint32_t)index->entries.count;
+	return NULL;
+}
+
+static struct osd_error *add_children(const struct indexing *indexing, Dwarf_Die *parent,
+				      struct nesting around)
+{
 	Dwarf_Die die;
 	if (around.depth > DEEPEST_DIE || dwarf_child(parent, &die))
 		return NULL;
 	do {
 		int tag = dwarf_tag(&die);
-		if (!may_hold_code(indexing, tag))
-			continue;
-		bool is_function = tag == DW_TAG_subprogram;
-		bool is_inlined = tag == DW_TAG_inlined_subroutine && around.scope != NO_INDEX;
-		struct nesting inside = around;
-		inside.depth++;
-		if (is_function)
-			inside.is_at_zero = is_function_at_zero(&indexing->info->zero, &die);
-		struct scope_entry entry = { .die = die,
-					     .caller = is_function ? NO_INDEX : around.scope,
-					     .kept = NO_INDEX,
-					     .fortran_host = around.fortran_host };
-		if (is_function || is_inlined)
-			TRY(add_entry(indexing, entry, &inside));
-		if (indexing->is_fortran && (is_function || tag == DW_TAG_module))
-			TRY(extend_host(indexing->info->arena, &die, &inside));
-		TRY(add_children(indexing, &die, inside));
-		if (inside.scope != around.scope)
-			index->entries.items[inside.scope].end = (uint32_t)index->entries.count;
+		if (may_hold_code(indexing, tag))
+			TRY(add_die(indexing, &die, tag, around));
 	} while (dwarf_siblingof(&die, &die) == 0);
 	return NULL;
 }
@@ -138,16 +150,60 @@ static bool is_c(struct debug_unit *unit)
 	return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
-struct osd_error *scope_index_make(const struct debug_info *info, struct debug_unit *unit,
-				   struct scope_index *index)
+static struct indexing indexing_of(const struct debug_info *info, struct debug_unit *unit,
+				   struct scope_index *index, bool opens_functions)
 {
-	const struct indexing indexing = { index, info, unit, is_fortran(unit), is_c(unit) };
-	index->is_made = true;
-	TRY(add_children(&indexing, &unit->entries, (struct nesting){ .scope = NO_INDEX }));
+	return (struct indexing){
+		index, info, unit, is_fortran(unit), is_c(unit), opens_functions
+	};
+}
+
+static void sort_ranges(struct scope_index *index)
+{
 	struct scope_range *ranges = index->ranges.items;
 	sort_array(ranges, index->ranges.count, sizeof(*ranges), compare_ranges);
-	for (uint32_t i = 1; i < index->ranges.count; i++)
-		ranges[i].around = range_around(ranges, i - 1, ranges[i].low);
+	for (uint32_t i = 0; i < index->ranges.count; i++)
+		ranges[i].around = i ? range_around(ranges, i - 1, ranges[i].low) : NO_INDEX;
+}
+
+static struct osd_error *add_unit(struct indexing indexing)
+{
+	TRY(add_children(&indexing, &indexing.unit->entries,
+			 (struct nesting){ .scope = NO_INDEX }));
+	indexing.index->is_made = true;
+	indexing.index->is_whole = indexing.opens_functions;
+	sort_ranges(indexing.index);
+	return NULL;
+}
+
+// What is added again has later entries for the same ranges, and so hides what was there.
+struct osd_error *scope_index_cover(const struct debug_info *info, struct debug_unit *unit,
+				    uint64_t address, bool is_sparing, struct scope_index *index)
+{
+	enum {
+		MOST_OPENED_ALONE = 16, // each costs a sort of all the ranges
+		// Below this, a dropped function inside an unopened one could have left false
+		// lines.
+		LARGEST_LIKELY_FUNCTION = 1 << 20,
+	};
+	if (!index->is_made) {
+		bool needs_all =
+			!is_sparing || address < LARGEST_LIKELY_FUNCTION || is_fortran(unit);
+		TRY(add_unit(indexing_of(info, unit, index, needs_all)));
+	}
+	uint64_t end = UINT64_MAX;
+	const struct scope_entry *found =
+		index->is_whole ? NULL : scope_index_find(index, address, &end);
+	if (index->is_whole || (found && !found->is_unopened))
+		return NULL;
+	const struct indexing indexing = indexing_of(info, unit, index, true);
+	// Code that no function holds may be that of one inside another, such as a lambda.
+	if (!found || ++index->opened_count > MOST_OPENED_ALONE)
+		return add_unit(indexing);
+	Dwarf_Die function = found->die;
+	TRY(add_die(&indexing, &function, DW_TAG_subprogram,
+		    (struct nesting){ .scope = NO_INDEX }));
+	sort_ranges(index);
 	return NULL;
 }
 

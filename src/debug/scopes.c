@@ -23,13 +23,12 @@ void debug_scopes_close(struct debug_scopes *scopes)
 }
 
 static struct osd_error *index_of(struct debug_scopes *scopes, struct debug_unit *unit,
-				  struct scope_index **index)
+				  uint64_t address, struct scope_index **index)
 {
 	*index = &scopes->by_unit[unit - scopes->info.units.items];
-	if ((*index)->is_made)
-		return NULL;
-	debug_note_work(&scopes->info, UNIT_WALKED);
-	return scope_index_make(&scopes->info, unit, *index);
+	if (!(*index)->is_made)
+		debug_note_work(&scopes->info, UNIT_WALKED);
+	return scope_index_cover(&scopes->info, unit, address, scopes->asks_for_few, *index);
 }
 
 // The place that two attributes give, or an unknown one. libdw's own dwarf_decl_file misses file 0
@@ -140,7 +139,7 @@ struct osd_error *debug_stretch_at(struct debug_scopes *scopes, uint64_t address
 	if (!unit)
 		return NULL;
 	struct scope_index *index;
-	TRY(index_of(scopes, unit, &index));
+	TRY(index_of(scopes, unit, address, &index));
 	TRY(debug_line_at(&scopes->info, unit, address, &stretch->place, &stretch->end));
 
 	struct scope_entry *entry = scope_index_find(index, address, &stretch->end);
@@ -160,7 +159,7 @@ struct osd_error *debug_function_start(struct debug_scopes *scopes, uint64_t add
 	if (!unit)
 		return NULL;
 	struct scope_index *index;
-	TRY(index_of(scopes, unit, &index));
+	TRY(index_of(scopes, unit, address, &index));
 	uint64_t end = UINT64_MAX;
 	const struct scope_entry *innermost = scope_index_find(index, address, &end);
 	struct source_place declared = { 0 };
@@ -205,7 +204,7 @@ struct osd_error *debug_split_part_start(struct debug_scopes *scopes, uint64_t a
 	if (!unit)
 		return NULL;
 	struct scope_index *index;
-	TRY(index_of(scopes, unit, &index));
+	TRY(index_of(scopes, unit, address, &index));
 	uint64_t end = address + size;
 	struct scope_entry *first = scope_index_find(index, address, &end);
 	struct source_place opening = { 0 };

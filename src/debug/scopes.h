@@ -11,6 +11,7 @@ struct debug_scopes {
 	uint32_t nameless;	     // the kept scope that stands for all functions with no entry
 	struct table first_calls;    // an inlined function's entry leads to a kept call of it
 	bool wants_call_places;	     // the caller may set this; else called_at is left unknown
+	bool asks_for_few; // and this, so that only the functions that are asked for are read
 };
 
 // A run of code with one innermost source function and one line.

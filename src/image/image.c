@@ -89,6 +89,25 @@ static struct osd_error *check_sections(const struct image *image)
 	return NULL;
 }
 
+static void find_largest_sections(struct image *image)
+{
+	const struct sort_entry *order = image->by_address.items;
+	memset(image->largest, 0, sizeof(image->largest));
+	for (size_t i = 0; i < image->by_address.count; i++) {
+		uint64_t next = i + 1 < image->by_address.count ? order[i + 1].key : UINT64_MAX;
+		uint64_t size = image->sections.items[order[i].index].shown.size;
+		struct section_span span = { order[i].key, MIN(size, next - order[i].key),
+					     order[i].index };
+		FOR_EACH_OF (kept, image->largest, COUNT_OF(image->largest)) {
+			if (span.size <= kept->size)
+				continue;
+			struct section_span displaced = *kept;
+			*kept = span;
+			span = displaced;
+		}
+	}
+}
+
 struct osd_error *image_lay_out(struct image *image)
 {
 	TRY(check_sections(image));
@@ -109,6 +128,7 @@ struct osd_error *image_lay_out(struct image *image)
 					      (struct sort_entry){ section->address, i }));
 	}
 	TRY_ALLOC(sort_entries(image->by_address.items, image->by_address.count));
+	find_largest_sections(image);
 	return NULL;
 }
 
@@ -139,8 +159,11 @@ bool image_has_code(const struct image *image)
 
 const struct image_section *image_section_at(const struct image *image, uint64_t address)
 {
-	size_t count = count_at_most(image->by_address.items, image->by_address.count,
-				     sizeof(struct sort_entry), address);
+	for (size_t i = 0; i < COUNT_OF(image->largest); i++)
+		if (address - image->largest[i].address < image->largest[i].size)
+			return &image->sections.items[image->largest[i].section];
+	size_t count = count_among_few(image->by_address.items, image->by_address.count,
+				       sizeof(struct sort_entry), address);
 	if (!count)
 		return NULL;
 	const struct image_section *section =

@@ -161,6 +161,12 @@ struct range_bounds {
 	uint64_t first, span, gap, gap_size;
 };
 
+// The addresses for which image_section_at gives one section.
+struct section_span {
+	uint64_t address, size;
+	uint32_t section;
+};
+
 struct image {
 	const struct input *input;
 	struct image_options options;
@@ -200,6 +206,7 @@ struct image {
 
 	// Filled in by the shared code.
 	VECTOR(struct sort_entry) by_address; // the allocated sections
+	struct section_span largest[4];	      // of those, which most addresses are in
 	VECTOR(struct image_piece) pieces;    // by section and offset
 	struct table row_at;		      // see image_index_rows
 	uint32_t first_row;		      // of the unit, in the draft

@@ -11,6 +11,7 @@ static struct osd_error *open_once(struct image *image, struct debug_scopes *sco
 	if (scopes->kept)
 		return NULL;
 	scopes->wants_call_places = image->options.details.parts;
+	scopes->asks_for_few = image->options.details.picks != NULL;
 	TRY(image_open_debug_info(image, &scopes->info));
 	return debug_scopes_open(&image->draft->details.scopes, scopes);
 }

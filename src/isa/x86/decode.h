@@ -188,3 +188,16 @@ static inline bool x86_adds_wide_constant(const struct x86_instruction *in)
 
 // False if the instruction does not end within size bytes. An undefined opcode gets some length.
 bool x86_decode(const uint8_t *bytes, size_t size, bool is_64, struct x86_instruction *instruction);
+
+// x86_decode for an instruction that must stop by end. It is quicker with more that may be read.
+static inline bool x86_decode_within(const uint8_t *bytes, const uint8_t *end,
+				     const uint8_t *readable_end, bool is_64,
+				     struct x86_instruction *instruction)
+{
+	const size_t enough_more = 64; // or else a run of prefixes would be read to its end
+	if (bytes >= end)
+		return false;
+	size_t size = (size_t)(end - bytes),
+	       room = MIN((size_t)(readable_end - bytes), size + enough_more);
+	return x86_decode(bytes, room, is_64, instruction) && instruction->length <= size;
+}

@@ -13,8 +13,9 @@ struct x86_reader {
 // False at the end of the function.
 static inline bool x86_take(struct x86_reader *reader, struct x86_instruction *instruction)
 {
-	if (!x86_decode(reader->next, (size_t)(reader->end - reader->next), reader->is_64,
-			instruction))
+	const struct code_section *section = reader->section;
+	if (!x86_decode_within(reader->next, reader->end, section->bytes + section->size,
+			       reader->is_64, instruction))
 		return false;
 	reader->next += instruction->length;
 	return true;

@@ -138,9 +138,10 @@ bool x86_walk_on(struct x86_walk *walk)
 			skip_marked_data(walk);
 		if (section->has_unmarked_tables && has_only_zeros_left(walk))
 			return false;
-		if (!x86_decode(section->bytes + walk->offset,
-				walk->code.offset + walk->code.size - walk->offset,
-				x86_is_64(walk->isa), &walk->instruction))
+		const uint8_t *end = section->bytes + walk->code.offset + walk->code.size;
+		if (!x86_decode_within(section->bytes + walk->offset, end,
+				       section->bytes + section->size, x86_is_64(walk->isa),
+				       &walk->instruction))
 			return false;
 	} while (is_padding(walk));
 	if (x86_may_hold_tables(walk->isa, section))
