@@ -159,8 +159,9 @@ static struct osd_error *run_diff(const struct options *options, const struct re
 	loading.shares_memory_regions = true;
 	if (!is_strict(options) && (options->by <= BY_FUNCTION || options->style == STYLE_HTML))
 		loading.reading.traits = traits_for(options);
-	loading.reading.borrows_names =
-		options->style != STYLE_HTML && options->style != STYLE_MARKDOWN;
+	bool is_plain = options->style != STYLE_HTML && options->style != STYLE_MARKDOWN;
+	loading.reading.borrows_names = is_plain;
+	loading.reading.skips_object_sections = is_plain;
 	loading.takes_missing_figures_for_zero = has_option(options, OPTION_PARSER);
 	AUTO(open_inputs_free) struct open_inputs inputs = { 0 };
 	if (options->style == STYLE_MARKDOWN)

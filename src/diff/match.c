@@ -146,10 +146,15 @@ struct matcher {
 	VECTOR(struct crowd) crowds; // of all shares
 };
 
-static void end_round(struct matcher *matcher)
+static void free_entries(struct matcher *matcher)
 {
 	free(matcher->entries.items);
 	matcher->entries = (entry_list){ 0 };
+}
+
+static void end_round(struct matcher *matcher)
+{
+	free_entries(matcher);
 	FOR_EACH_OF (share, matcher->shares, matcher->share_count) {
 		free(share->entries.items);
 		free(share->crowds.items);
@@ -233,17 +238,23 @@ static size_t bucket_size(const entry_list *entries, size_t first)
 	return end - first;
 }
 
-static struct osd_error *take_share(const struct matcher *matcher, size_t share, entry_list *own)
+static struct osd_error *take_share(void *context, size_t share, size_t end, unsigned worker)
 {
-	TRY_ALLOC(VECTOR_RESERVE(own, matcher->entries.count / matcher->share_count * 9 / 8));
+	(void)end, (void)worker;
+	struct matcher *matcher = context;
+	// A copy, since threads would otherwise keep writing to one line of the cache.
+	AUTO_FREE entry_list own = { 0 };
+	TRY_ALLOC(VECTOR_RESERVE(&own, matcher->entries.count / matcher->share_count * 9 / 8));
 	FOR_EACH (entry, &matcher->entries) {
 		// Whose an entry is cannot be foreseen, so it is written first and then perhaps
 		// kept.
-		TRY_ALLOC(VECTOR_RESERVE(own, 1));
-		own->items[own->count] = *entry;
-		own->count += (size_t)(share_of(entry->key, matcher->share_count) == share) &
-			      (entry->index != NO_INDEX);
+		TRY_ALLOC(VECTOR_RESERVE(&own, 1));
+		own.items[own.count] = *entry;
+		own.count += (size_t)(share_of(entry->key, matcher->share_count) == share) &
+			     (entry->index != NO_INDEX);
 	}
+	matcher->shares[share].entries = own;
+	own = (entry_list){ 0 };
 	return NULL;
 }
 
@@ -252,11 +263,10 @@ static struct osd_error *pair_share(void *context, size_t number, size_t end, un
 {
 	(void)end, (void)worker;
 	struct matcher *matcher = context;
-	AUTO_FREE entry_list own = { 0 };
-	AUTO_FREE sibling_list bucket = { 0 };
-	TRY(take_share(matcher, number, &own));
-	TRY_ALLOC(group_entries(own.items, own.count));
 	struct key_share *share = &matcher->shares[number];
+	const entry_list own = share->entries;
+	AUTO_FREE sibling_list bucket = { 0 };
+	TRY_ALLOC(group_entries(own.items, own.count));
 	for (size_t first = 0, size; first < own.count; first += size) {
 		size = bucket_size(&own, first);
 		if (size <= SIDES)
@@ -265,8 +275,6 @@ static struct osd_error *pair_share(void *context, size_t number, size_t end, un
 			TRY_ALLOC(VECTOR_PUSH(&share->crowds,
 					      (struct crowd){ own.items + first, size }));
 	}
-	share->entries = own;
-	own = (entry_list){ 0 };
 	return NULL;
 }
 
@@ -332,6 +340,8 @@ static struct osd_error *match_round(struct matcher *matcher, round_key *key_of,
 	matcher->share_count =
 		MIN(entries->count / GRAIN + 1, MIN(MAX(matcher->threads, 1), MAX_THREADS));
 	TRY(parallel_for(matcher->threads, entries->count, GRAIN, make_keys, matcher));
+	TRY(parallel_for(matcher->threads, matcher->share_count, 1, take_share, matcher));
+	free_entries(matcher);
 	TRY(parallel_for(matcher->threads, matcher->share_count, 1, pair_share, matcher));
 	TRY(pair_crowds(matcher));
 	end_round(matcher);

@@ -35,16 +35,16 @@ struct image_section {
 	// image_lay_out makes up addresses that keep them apart.
 	uint64_t address;
 	const uint8_t *bytes; // NULL if it has no contents
-	enum section_role role;
-	uint32_t rest_row; // owns the bytes that no symbol claims, if there are any
-	bool is_listed;	   // GNU size -A shows it
-	bool is_code;
-	bool is_writable_code; // it counts as text, but may hold variables too
-	bool is_program_data;  // may hold the program's own pointers, unlike a symbol table
-	bool holds_constants;  // although it counts as data
+	uint32_t rest_row;    // owns the bytes that no symbol claims, if there are any
+	enum section_role role : 8;
+	bool is_listed : 1; // GNU size -A shows it
+	bool is_code : 1;
+	bool is_writable_code : 1; // it counts as text, but may hold variables too
+	bool is_program_data : 1;  // may hold the program's own pointers, unlike a symbol table
+	bool holds_constants : 1;  // although it counts as data
 	// No pointer leads there, as to WebAssembly's code, so image_lay_out makes up its address.
-	bool is_outside_memory;
-	bool has_import_slots; // see LINK_IMPORT_SLOT
+	bool is_outside_memory : 1;
+	bool has_import_slots : 1; // see LINK_IMPORT_SLOT
 };
 
 enum symbol_kind {
@@ -148,9 +148,10 @@ typedef VECTOR(uint64_t) site_list;
 
 struct image_options {
 	unsigned threads;
-	bool sizes_only;       // code need not be decoded, nor outlined regions traced
-	bool source_files;     // look up each row's source_file in the debug information
-	bool split_part_lines; // look up the lines of cold parts and the like there
+	bool sizes_only;	    // code need not be decoded, nor outlined regions traced
+	bool skips_object_sections; // see struct read_options
+	bool source_files;	    // look up each row's source_file in the debug information
+	bool split_part_lines;	    // look up the lines of cold parts and the like there
 	enum trait_need traits;
 	struct detail_request details;
 };

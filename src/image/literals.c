@@ -29,12 +29,34 @@ static size_t character_size_at(struct bytes bytes)
 	return is_text_character(code) ? size : 0;
 }
 
+// The lowest bit is in the first byte that is not printable ASCII. Subtracting from each byte
+// leaves its top bit set if it was smaller, and adding 1 sets that of the code for "delete".
+static uint64_t unprintable_bits(uint64_t word)
+{
+	const uint64_t each_byte = UINT64_C(0x0101010101010101), top_bits = 0x80 * each_byte;
+	return ((word - ' ' * each_byte) | (word + each_byte) | word) & top_bits;
+}
+
+size_t count_printable(const uint8_t *bytes, size_t size)
+{
+	size_t count = 0;
+	for (; size - count >= sizeof(uint64_t); count += sizeof(uint64_t)) {
+		uint64_t others =
+			unprintable_bits(load_integer(bytes + count, sizeof(uint64_t), false));
+		if (others)
+			return count + (size_t)__builtin_ctzll(others) / 8;
+	}
+	while (count < size && bytes[count] >= ' ' && bytes[count] < DELETE)
+		count++;
+	return count;
+}
+
 static size_t narrow_string_size(struct bytes bytes)
 {
 	size_t length = 0, odd = 0;
 	while (length < bytes.size && bytes.start[length]) {
 		if (bytes.start[length] >= ' ' && bytes.start[length] < DELETE) {
-			length++; // the common case
+			length += count_printable(bytes.start + length, bytes.size - length);
 			continue;
 		}
 		size_t size = character_size_at(bytes_after(bytes, length));

@@ -15,6 +15,8 @@ struct bytes {
 size_t terminated_string_size(struct bytes bytes, unsigned character_size);
 // Whether all the bytes are text in UTF-8, as in a string that is stored with its length.
 bool is_all_text(struct bytes bytes);
+// How many bytes of printable ASCII come first.
+size_t count_printable(const uint8_t *bytes, size_t size);
 size_t leading_zeros(struct bytes bytes);
 size_t trailing_zeros(struct bytes bytes);
 // Appends a string's characters up to any terminator. Wide ones become UTF-8.

@@ -303,25 +303,31 @@ static struct osd_error *add_common_rows(struct image *image, struct unit *unit)
 	return NULL;
 }
 
+static struct osd_error *list_sections(const struct image *image, struct unit *unit)
+{
+	size_t count = 0;
+	FOR_EACH (section, &image->sections)
+		count += section->is_listed;
+	struct section *listed = arena_array(&image->draft->arena, count, sizeof(*listed));
+	TRY_ALLOC(unit->sections = listed);
+	FOR_EACH (section, &image->sections)
+		if (section->is_listed)
+			listed[unit->section_count++] = section->shown;
+	return NULL;
+}
+
 static struct osd_error *add_unit(struct image *image)
 {
 	struct unit *unit = draft_add_unit(image->draft);
-	size_t listed_count = 0;
-	FOR_EACH (section, &image->sections)
-		listed_count += section->is_listed;
-	struct section *listed = arena_array(&image->draft->arena, listed_count, sizeof(*listed));
-	TRY_ALLOC(unit && listed);
+	TRY_ALLOC(unit);
 	*unit = (struct unit){ .processor = image->processor.name,
-			       .sections = listed,
 			       .is_relocatable = image->is_relocatable,
 			       .is_gpu = image->processor.is_gpu };
-	for (size_t i = 0; i < image->sections.count; i++) {
-		const struct image_section *section = &image->sections.items[i];
-		if (section->is_listed)
-			listed[unit->section_count++] = section->shown;
+	if (!image->options.skips_object_sections || !unit->is_relocatable || unit->is_gpu)
+		TRY(list_sections(image, unit));
+	FOR_EACH (section, &image->sections)
 		if (section->shown.size_class != SIZE_UNALLOCATED)
 			unit->sizes[section->shown.size_class] += section->shown.size;
-	}
 	// Growing these step by step would copy them. A few rows have more than one piece.
 	size_t likely_rows = image->symbols.count + MIN(image->sections.count, USUAL_REST_ROWS);
 	if (image->options.details.owners && !image->is_relocatable)

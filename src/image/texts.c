@@ -1,6 +1,6 @@
 #include "image/texts.h"
 
-#include "base/cursor.h"
+#include "image/literals.h"
 
 enum {
 	LONGEST_STRING = 16 << 10
@@ -44,25 +44,14 @@ static bool may_lead_to_string(const struct image *image, const struct edge *edg
 	return kind == ROW_REST || (kind == ROW_DATA && edge->is_to_start);
 }
 
-// Whether a word may hold a control character. Subtracting from each byte leaves its top bit set if
-// it was smaller, and adding 1 sets that of the code for "delete".
-static bool may_hold_control(uint64_t word)
-{
-	const uint64_t each_byte = UINT64_C(0x0101010101010101), top_bits = 0x80 * each_byte;
-	return ((word - ' ' * each_byte) | (word + each_byte) | word) & top_bits;
-}
-
 size_t count_text_bytes(const uint8_t *bytes, size_t size)
 {
-	const size_t word_size = sizeof(uint64_t);
-	for (size_t count = 0; count < size; count++) {
-		while (size - count > word_size &&
-		       !may_hold_control(load_integer(bytes + count, word_size, false)))
-			count += word_size;
-		if (!is_text_byte(bytes[count]))
-			return count;
+	size_t count = count_printable(bytes, size);
+	while (count < size && is_text_byte(bytes[count])) {
+		count++;
+		count += count_printable(bytes + count, size - count);
 	}
-	return size;
+	return count;
 }
 
 // The length of the terminated text at an offset in a section, or 0.

@@ -44,8 +44,8 @@ struct section {
 	uint64_t size;
 	uint64_t address, load_address;
 	uint64_t alignment; // 0 if unknown
-	enum size_class size_class;
-	enum text_kind text_kind;
+	enum size_class size_class : 8;
+	enum text_kind text_kind : 8;
 	bool takes_no_room; // like .tbss, which is counted but has no place of its own in memory
 };
 

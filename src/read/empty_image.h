@@ -12,6 +12,7 @@ static inline struct image empty_image(const struct input *input,
 			       .draft = draft,
 			       .options = { .threads = options->threads,
 					    .sizes_only = options->sizes_only,
+					    .skips_object_sections = options->skips_object_sections,
 					    .traits = options->traits == TRAITS_NONE
 							      ? TRAITS_NONE
 							      : TRAITS_AT_ONCE,

@@ -28,6 +28,8 @@ struct read_options {
 	// Names may stay in a file that is kept open for its traits, and are then not copied. The
 	// caller must call confirm_input once it has used them.
 	bool borrows_names;
+	// The unit of a host's object need not list its sections, which may be as many as its rows.
+	bool skips_object_sections;
 	const struct input *lasting_input; // set by read.c: the one that will outlive the build
 	struct detail_request details;
 	// Debug files for stripped inputs, or directories that hold a .build-id tree. Of several

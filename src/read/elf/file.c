@@ -35,11 +35,11 @@ static bool is_string_table(const struct elf_file *file, size_t section)
 bool elf_entries_open(const struct elf_file *file, size_t section, size_t entry_size,
 		      struct elf_entries *entries)
 {
-	const GElf_Shdr *header = &file->headers[section];
-	if (header->sh_size % entry_size || (header->sh_flags & SHF_COMPRESSED))
+	const struct section_header *header = &file->headers[section];
+	if (elf_section(file, section)->size % entry_size || (header->sh_flags & SHF_COMPRESSED))
 		return false;
 	*entries = (struct elf_entries){ file->image.sections.items[section].bytes,
-					 (size_t)header->sh_size / entry_size };
+					 (size_t)elf_section(file, section)->size / entry_size };
 	return true;
 }
 
@@ -59,7 +59,7 @@ struct osd_error *elf_symbols_open(const struct elf_file *file, size_t section,
 	*symbols = (struct elf_symbols){ .strings = "" };
 	if (section >= file->header_count)
 		return NULL;
-	const GElf_Shdr *header = &file->headers[section];
+	const struct section_header *header = &file->headers[section];
 	if (header->sh_type != SHT_SYMTAB && header->sh_type != SHT_DYNSYM)
 		return NULL;
 	if (!elf_entries_open(file, section, symbol_size(file), &symbols->entries) ||

@@ -8,13 +8,21 @@
 #include "read/elf/machines.h"
 #include "read/options.h"
 
+// The fields of a section's header that the image's section does not have. An object may have a
+// section for each function, so this is kept small.
+struct section_header {
+	uint32_t sh_type, sh_link, sh_info;
+	uint32_t sh_flags; // no flag lies in the upper half
+	uint32_t sh_entsize;
+};
+
 struct elf_file {
 	struct image image; // its sections have the file's own indices
 	const struct read_options *options;
 	Elf *elf; // NULL in a host's object, once its section headers are read
 	GElf_Ehdr header;
 	const struct machine *machine;
-	GElf_Shdr *headers;
+	struct section_header *headers;
 	size_t header_count;		      // 0 if the image's sections stand for segments
 	size_t extended_indices;	      // the SHT_SYMTAB_SHNDX section, or 0
 	const struct elf_file *symbol_source; // itself or its debug file, once its symbols are read
@@ -58,6 +66,11 @@ struct osd_error *elf_symbols_open(const struct elf_file *file, size_t section,
 // False if there is no such symbol. *section is the index of a real section, or else 0.
 bool elf_symbol(const struct elf_file *file, const struct elf_symbols *symbols, size_t index,
 		GElf_Sym *symbol, size_t *section);
+
+static inline const struct section *elf_section(const struct elf_file *file, size_t index)
+{
+	return &file->image.sections.items[index].shown;
+}
 
 // The name of a symbol that elf_symbol gave.
 static inline const char *elf_symbol_name(const struct elf_symbols *symbols, const GElf_Sym *symbol)

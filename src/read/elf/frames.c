@@ -28,7 +28,7 @@ static struct osd_error *read_stack_sizes(struct elf_file *file, size_t section)
 	if (!bytes)
 		return NULL;
 	TRY(image_index_rows(image));
-	struct cursor entries = cursor_over(bytes, (size_t)file->headers[section].sh_size);
+	struct cursor entries = cursor_over(bytes, (size_t)elf_section(file, section)->size);
 	entries.big_endian = image->code_defaults.big_endian_data;
 	while (cursor_left(&entries)) {
 		struct row *row = function_at(image, cursor_integer(&entries, image->pointer_size));
@@ -81,8 +81,8 @@ static struct osd_error *read_eh_frame(struct elf_file *file, call_frame_sink *s
 		TRY(elf_relocated_contents(file, section, &table.bytes));
 	if (!table.bytes)
 		return NULL;
-	table.size = (size_t)file->headers[section].sh_size;
-	table.address = file->image.is_relocatable ? 0 : file->headers[section].sh_addr;
+	table.size = (size_t)elf_section(file, section)->size;
+	table.address = file->image.is_relocatable ? 0 : elf_section(file, section)->address;
 	table.is_eh_frame = true;
 	read_call_frames(&table, sink, context);
 	return NULL;

@@ -13,8 +13,10 @@ static void release_pages(const struct elf_file *file)
 	const struct input *input = file->image.input;
 	size_t names_start = 0, names_end = 0;
 	if (file->borrowed_strings) {
-		names_start = (size_t)file->headers[file->borrowed_strings].sh_offset;
-		names_end = names_start + (size_t)file->headers[file->borrowed_strings].sh_size;
+		const struct image_section *names =
+			&file->image.sections.items[file->borrowed_strings];
+		names_start = (size_t)(names->bytes - input->bytes);
+		names_end = names_start + (size_t)names->shown.size;
 	}
 	input_release(input, input->bytes, names_start);
 	input_release(input, input->bytes + names_end, input->size - names_end);

@@ -40,7 +40,7 @@ static struct osd_error *check_unclaimed_data(struct elf_file *file, struct cens
 	uint64_t first = section->address + start, last = section->address + end;
 	uint64_t alignment = last & -last;
 	if (image->is_relocatable)
-		alignment = MIN(end & -end, MAX(file->headers[index].sh_addralign, 1));
+		alignment = MIN(end & -end, MAX(elf_section(file, index)->alignment, 1));
 	else // start-up files leave a few words with no size
 		alignment = MAX(alignment, 4 * (uint64_t)image->pointer_size);
 	if (start == end || end - start < alignment)

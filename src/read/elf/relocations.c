@@ -26,12 +26,12 @@ struct relocation_list {
 	enum relocation_use use;
 };
 
-static bool is_android_table(const GElf_Shdr *header)
+static bool is_android_table(const struct section_header *header)
 {
 	return header->sh_type == SECTION_ANDROID_REL || header->sh_type == SECTION_ANDROID_RELA;
 }
 
-static bool holds_relocations(const GElf_Shdr *header)
+static bool holds_relocations(const struct section_header *header)
 {
 	return header->sh_type == SHT_REL || header->sh_type == SHT_RELA ||
 	       header->sh_type == SECTION_CREL || is_android_table(header);
@@ -47,18 +47,19 @@ static size_t table_entry_size(const struct relocation_list *list)
 static struct osd_error *open_list(const struct elf_file *file, size_t index,
 				   struct relocation_list *list)
 {
-	const GElf_Shdr *header = &file->headers[index];
+	const struct section_header *header = &file->headers[index];
 	*list = (struct relocation_list){ file, .is_compact = header->sh_type == SECTION_CREL };
 	if (list->is_compact) {
 		list->compact = crel_open(file->image.sections.items[index].bytes,
-					  (size_t)header->sh_size, 8 * file->image.pointer_size);
+					  (size_t)elf_section(file, index)->size,
+					  8 * file->image.pointer_size);
 		list->has_addends = list->compact.has_addends;
 	} else if (is_android_table(header)) {
 		const struct image *image = &file->image;
 		list->is_android = true;
-		list->android = android_open(image->sections.items[index].bytes,
-					     (size_t)header->sh_size, 8 * image->pointer_size,
-					     image->input->size / image->pointer_size);
+		list->android = android_open(
+			image->sections.items[index].bytes, (size_t)elf_section(file, index)->size,
+			8 * image->pointer_size, image->input->size / image->pointer_size);
 		list->has_addends = header->sh_type == SECTION_ANDROID_RELA;
 	} else {
 		list->has_addends = header->sh_type == SHT_RELA;
@@ -284,7 +285,7 @@ static struct osd_error *too_many_pointers(const struct image *image,
 static struct osd_error *add_links_from(struct elf_file *file, size_t index)
 {
 	struct image *image = &file->image;
-	const GElf_Shdr *header = &file->headers[index];
+	const struct section_header *header = &file->headers[index];
 	size_t relocated = header->sh_info < file->header_count ? header->sh_info : 0;
 	const struct image_section *section = &image->sections.items[relocated];
 	bool is_of_program = section->is_code || section->is_program_data ||
@@ -387,7 +388,7 @@ static bool apply(const struct relocation *relocation, struct cursor field, uint
 
 // Relocations in any encoding name their symbol table and their section in the same two fields
 // (gABI, "sh_link and sh_info Interpretation"). A group's sh_info is a symbol.
-static bool may_hold_relocations(const struct elf_file *file, const GElf_Shdr *header)
+static bool may_hold_relocations(const struct elf_file *file, const struct section_header *header)
 {
 	return holds_relocations(header) ||
 	       (header->sh_type != SHT_GROUP && header->sh_link < file->header_count &&
@@ -399,7 +400,7 @@ static struct osd_error *find_relocators(struct elf_file *file)
 	TRY_ALLOC(file->relocators = arena_array(&file->image.arena, file->header_count,
 						 sizeof(*file->relocators)));
 	for (uint32_t i = (uint32_t)file->header_count - 1; i > 0; i--) {
-		const GElf_Shdr *header = &file->headers[i];
+		const struct section_header *header = &file->headers[i];
 		if (header->sh_info >= file->header_count || !may_hold_relocations(file, header))
 			continue;
 		file->relocators[i].next = file->relocators[header->sh_info].first;

@@ -108,7 +108,7 @@ static bool is_named_for_vectors(const char *name)
 }
 
 // The linker defines __start_NAME and __stop_NAME for a section whose name is an identifier in C.
-static bool is_kept(const struct image_section *section, const GElf_Shdr *header)
+static bool is_kept(const struct image_section *section, const struct section_header *header)
 {
 	if (header->sh_flags & SECTION_IS_RETAINED && !starts_with(section->shown.name, ".text") &&
 	    !starts_with(section->shown.name, ".rodata") &&

@@ -48,8 +48,8 @@ struct osd_error *elf_read_rows(struct elf_file *file)
 	TRY(elf_read_properties(file));
 	TRY(image_read(&file->image));
 	struct draft *draft = file->image.draft;
-	if (!file->image.first_row && !file->names_codegen_unit &&
-	    !file->image.options.source_files)
-		draft->rows_with_plain_files = draft->rows.count;
+	bool has_plain_files = !file->names_codegen_unit && !file->image.options.source_files;
+	if (!file->image.first_row)
+		draft->rows_with_plain_files = has_plain_files ? draft->rows.count : 0;
 	return elf_read_frames(file);
 }

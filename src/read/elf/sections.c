@@ -1,5 +1,7 @@
 #include "read/elf/sections.h"
 
+#include "base/span.h"
+
 // A cubin has its own section types for uninitialised memory.
 #define SHT_CUDA_GLOBAL (SHT_LOPROC + 7)
 #define SHT_CUDA_LOCAL (SHT_LOPROC + 9)
@@ -130,7 +132,7 @@ static enum size_class size_class_of(const GElf_Shdr *header)
 // of section names, and symbols that of .symtab or 0.
 static bool is_listed(const struct elf_file *file, size_t index, size_t names, size_t symbols)
 {
-	const GElf_Shdr *header = &file->headers[index];
+	const struct section_header *header = &file->headers[index];
 	if (header->sh_flags & SHF_ALLOC)
 		return header->sh_type != SHT_NULL;
 	switch (header->sh_type) {
@@ -150,35 +152,54 @@ static bool is_listed(const struct elf_file *file, size_t index, size_t names, s
 	}
 }
 
-static struct osd_error *read_section_headers(struct elf_file *file, size_t *names)
+static struct osd_error *read_header(const struct elf_file *file, size_t index, GElf_Shdr *header)
 {
-	const struct input *input = file->image.input;
-	size_t count = 0, entry_size = gelf_fsize(file->elf, ELF_T_SHDR, 1, EV_CURRENT);
-	// libelf takes a table that is cut short for no table.
-	if (!fits_within(file->header.e_shoff, MAX(file->header.e_shnum, 1U) * entry_size,
-			 input->size) ||
-	    elf_getshdrnum(file->elf, &count) || !count)
-		return cut_short(file, "the section header table", "");
-	TRY_ALLOC(file->headers = arena_array(&file->image.arena, count, sizeof(GElf_Shdr)));
-	for (size_t i = 0; i < count; i++)
-		if (!gelf_getshdr(elf_getscn(file->elf, i), &file->headers[i]))
-			return failure(OSD_MALFORMED, input->name, "damaged section header: %s",
-				       elf_errmsg(-1));
-	if (elf_getshdrstrndx(file->elf, names) || *names >= count)
-		return failure(OSD_MALFORMED, input->name, "the table of section names is missing");
-	file->header_count = count;
+	if (!gelf_getshdr(elf_getscn(file->elf, index), header))
+		return failure(OSD_MALFORMED, file->image.input->name, "damaged section header: %s",
+			       elf_errmsg(-1));
 	// The first entry is no section, but may hold counts that are too large for the ELF header
 	// (gABI, "First Section Header Table Entry").
-	file->headers[0] = (GElf_Shdr){ 0 };
-	file->extended_indices = elf_section_of_type(file, SHT_SYMTAB_SHNDX);
-	input_release(input, input->bytes + file->header.e_shoff,
-		      MIN(count * entry_size, input->size - file->header.e_shoff));
-	// libelf keeps some 200 bytes for each section, and an object may have one for each
-	// function.
-	if (file->image.is_relocatable && !file->image.processor.is_gpu) {
-		elf_end(file->elf);
-		file->elf = NULL;
-	}
+	if (!index)
+		*header = (GElf_Shdr){ 0 };
+	return NULL;
+}
+
+static size_t header_size(const struct elf_file *file)
+{
+	return gelf_fsize(file->elf, ELF_T_SHDR, 1, EV_CURRENT);
+}
+
+static struct osd_error *count_sections(const struct elf_file *file, size_t *count)
+{
+	// libelf takes a table that is cut short for no table.
+	if (!fits_within(file->header.e_shoff, MAX(file->header.e_shnum, 1U) * header_size(file),
+			 file->image.input->size) ||
+	    elf_getshdrnum(file->elf, count) || !*count)
+		return cut_short(file, "the section header table", "");
+	return NULL;
+}
+
+// A copy of the table of section names.
+struct section_names {
+	size_t index; // of its section
+	struct span text;
+};
+
+static struct osd_error *read_names(const struct elf_file *file, size_t count,
+				    struct section_names *names)
+{
+	const struct input *input = file->image.input;
+	if (elf_getshdrstrndx(file->elf, &names->index) || names->index >= count)
+		return failure(OSD_MALFORMED, input->name, "the table of section names is missing");
+	GElf_Shdr table;
+	TRY(read_header(file, names->index, &table));
+	if (!fits_within(table.sh_offset, table.sh_size, input->size))
+		return cut_short(file, "the table of section names", "");
+	const uint8_t *stored = input->bytes + table.sh_offset;
+	names->text.length = (size_t)table.sh_size;
+	TRY_ALLOC(names->text.start = arena_strndup(&file->image.draft->arena, (const char *)stored,
+						    names->text.length));
+	input_release(input, stored, names->text.length);
 	return NULL;
 }
 
@@ -233,43 +254,66 @@ static enum section_role role_of(const GElf_Shdr *header, const char *name)
 	return is_got ? SECTION_SLOTS : SECTION_PLAIN;
 }
 
+// Adds the next section, for which there is room.
+static struct osd_error *add_section(struct elf_file *file, struct span names,
+				     const segment_list *segments)
+{
+	struct image *image = &file->image;
+	GElf_Shdr header;
+	TRY(read_header(file, file->header_count, &header));
+	const char *name = names.start + MIN(header.sh_name, names.length);
+	struct image_section section = {
+		.shown = shown_section(&header, name, segments),
+		.role = role_of(&header, name),
+		.is_code = header.sh_flags & SHF_EXECINSTR,
+		.is_writable_code = header.sh_flags & SHF_EXECINSTR && header.sh_flags & SHF_WRITE,
+		.is_program_data = is_program_data(&header, name),
+	};
+	if (has_contents(file, &header)) {
+		// An empty section may have any offset.
+		uint64_t offset = header.sh_size ? header.sh_offset : 0;
+		if (!fits_within(offset, header.sh_size, image->input->size))
+			return cut_short(file, "section ", name);
+		section.bytes = image->input->bytes + offset;
+	}
+	image->sections.items[image->sections.count++] = section;
+	file->headers[file->header_count++] =
+		(struct section_header){ header.sh_type, header.sh_link, header.sh_info,
+					 (uint32_t)header.sh_flags, (uint32_t)header.sh_entsize };
+	return NULL;
+}
+
+static void release_section_table(struct elf_file *file)
+{
+	const struct input *input = file->image.input;
+	input_release(
+		input, input->bytes + file->header.e_shoff,
+		MIN(file->header_count * header_size(file), input->size - file->header.e_shoff));
+	// libelf keeps some 200 bytes for each section, and an object may have one for each
+	// function.
+	if (file->image.is_relocatable && !file->image.processor.is_gpu) {
+		elf_end(file->elf);
+		file->elf = NULL;
+	}
+}
+
 static struct osd_error *read_section_table(struct elf_file *file, const segment_list *segments)
 {
 	struct image *image = &file->image;
-	const struct input *input = image->input;
-	size_t names_index = 0;
-	TRY(read_section_headers(file, &names_index));
-	const GElf_Shdr *table = &file->headers[names_index];
-	if (!fits_within(table->sh_offset, table->sh_size, input->size))
-		return cut_short(file, "the table of section names", "");
-	const char *names =
-		arena_strndup(&image->draft->arena, (const char *)input->bytes + table->sh_offset,
-			      (size_t)table->sh_size);
-	TRY_ALLOC(names && VECTOR_RESERVE(&image->sections, file->header_count));
-	input_release(input, input->bytes + table->sh_offset, (size_t)table->sh_size);
+	size_t count = 0;
+	struct section_names names = { 0 };
+	TRY(count_sections(file, &count));
+	TRY(read_names(file, count, &names));
+	TRY_ALLOC(file->headers = arena_array(&image->arena, count, sizeof(*file->headers)));
+	TRY_ALLOC(VECTOR_RESERVE(&image->sections, count));
+	while (file->header_count < count)
+		TRY(add_section(file, names.text, segments));
+	release_section_table(file);
 
+	file->extended_indices = elf_section_of_type(file, SHT_SYMTAB_SHNDX);
 	size_t symbols = elf_section_of_type(file, SHT_SYMTAB);
-	for (size_t i = 0; i < file->header_count; i++) {
-		const GElf_Shdr *header = &file->headers[i];
-		const char *name = names + MIN(header->sh_name, table->sh_size);
-		struct image_section section = {
-			.shown = shown_section(header, name, segments),
-			.role = role_of(header, name),
-			.is_listed = is_listed(file, i, names_index, symbols),
-			.is_code = header->sh_flags & SHF_EXECINSTR,
-			.is_writable_code =
-				header->sh_flags & SHF_EXECINSTR && header->sh_flags & SHF_WRITE,
-			.is_program_data = is_program_data(header, name),
-		};
-		if (has_contents(file, header)) {
-			// An empty section may have any offset.
-			uint64_t offset = header->sh_size ? header->sh_offset : 0;
-			if (!fits_within(offset, header->sh_size, input->size))
-				return cut_short(file, "section ", name);
-			section.bytes = input->bytes + offset;
-		}
-		image->sections.items[image->sections.count++] = section;
-	}
+	for (size_t i = 0; i < count; i++)
+		image->sections.items[i].is_listed = is_listed(file, i, names.index, symbols);
 	return NULL;
 }
 

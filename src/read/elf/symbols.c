@@ -350,7 +350,7 @@ static uint64_t find_thread_base(const struct elf_file *file)
 {
 	for (size_t i = 1; i < file->header_count; i++)
 		if (file->headers[i].sh_flags & SHF_TLS)
-			return file->headers[i].sh_addr;
+			return elf_section(file, i)->address;
 	return 0;
 }
 
@@ -419,7 +419,7 @@ static struct osd_error *read_table(struct elf_file *file, const struct elf_file
 		file->image.only_file = reading.current_file;
 	if (table)
 		input_release(source->image.input, source->image.sections.items[table].bytes,
-			      (size_t)source->headers[table].sh_size);
+			      (size_t)elf_section(source, table)->size);
 	return NULL;
 }
 

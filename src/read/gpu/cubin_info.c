@@ -203,7 +203,7 @@ static void read_shared_memory(const struct elf_file *file)
 			cubin_piece_at(image, image->sections.items[code].address);
 		struct gpu_figures *gpu = piece ? image->draft->rows.items[piece->row].gpu : NULL;
 		if (gpu && gpu->is_kernel && piece->section == code)
-			gpu->shared_bytes = cubin_shared_bytes(file->headers[i].sh_size,
+			gpu->shared_bytes = cubin_shared_bytes(elf_section(file, i)->size,
 							       file->header.e_type == ET_EXEC,
 							       image->processor.name);
 	}

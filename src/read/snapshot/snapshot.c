@@ -38,12 +38,12 @@ static struct osd_error *read_section(struct json_walk *walk, const char *key, v
 	struct section section = {
 		.name = get_shared_text(&loading->fields, object, "Name"),
 		.size = get_figure(&loading->fields, object, "Size", 0),
-		.text_kind = get_word(&loading->fields, object, "Holds", text_kind_words,
-				      TEXT_KINDS, TEXT_UNSTATED),
+		.text_kind = (uint8_t)get_word(&loading->fields, object, "Holds", text_kind_words,
+					       TEXT_KINDS, TEXT_UNSTATED),
 		.address = address,
 		.load_address = get_hexadecimal(&loading->fields, object, "LoadAddress", address),
-		.size_class = get_word(&loading->fields, object, "Class", metric_words,
-				       SIZE_CLASSES, SIZE_UNALLOCATED),
+		.size_class = (uint8_t)get_word(&loading->fields, object, "Class", metric_words,
+						SIZE_CLASSES, SIZE_UNALLOCATED),
 		.takes_no_room = get_flag(object, "TakesNoRoom"),
 	};
 	require_field(&loading->fields, "Name", section.name);

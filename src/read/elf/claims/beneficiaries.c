@@ -19,9 +19,9 @@ struct osd_error *claim_linkage(struct tables *tables, uint64_t address, uint64_
 uint64_t thread_block_address(const struct elf_file *file)
 {
 	uint64_t lowest = UNKNOWN;
-	FOR_EACH_OF (header, file->headers, file->header_count)
-		if (header->sh_flags & SHF_TLS)
-			lowest = MIN(lowest, header->sh_addr);
+	for (size_t i = 0; i < file->header_count; i++)
+		if (file->headers[i].sh_flags & SHF_TLS)
+			lowest = MIN(lowest, elf_section(file, i)->address);
 	return lowest;
 }
 
