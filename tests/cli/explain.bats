@@ -100,6 +100,23 @@ BRINGS_IN='const char table[3000] = {1};
 	same "$(json '.Causes[0] | [.Kind, .Name, .Source.File, .Change]' explain old new)" "[\"inlined\",\"transmit\",\"library.c\",$(grown main)]"
 }
 
+@test "an inlined helper is found in a nested function, and in any number of hosts" {
+	local helper='static inline __attribute__((always_inline)) void send(int n) { port[0] = n; if (NEW) { port[1] = n * 77 + port[2]; port[3] = n / 9; } }'
+	pair "$helper
+		int main(int n) { KEEP void inner(int k) { send(k); } inner(n); return 0; }" -no-pie
+	local symbol hosts='' calls='' growth=0
+	symbol=$(nm new | awk '$3 ~ /^inner/ { print $3 }')
+	same "$(cause inlined send .Change)" "$(grown "$symbol")"
+
+	for i in {1..20}; do
+		hosts+="KEEP void host$i(int n) { port[7] = $i; send(n); }"
+		calls+="host$i(n);"
+	done
+	pair "$helper $hosts int main(int n) { $calls return 0; }" -no-pie
+	for i in {1..20}; do growth=$((growth + $(grown "host$i"))); done
+	same "$(cause inlined send .Change)" "$growth"
+}
+
 @test "a function's strings and tables are part of its edit, and padding is layout" {
 	pair 'KEEP const char *name(void) { return NEW ? "a message that has become a good deal longer" : "a message"; }
 		short gamma_table[NEW ? 1024 : 256] = {1}; char pool[NEW ? 4096 : 64];

@@ -112,3 +112,22 @@ setup_file() {
 	same "$(json '.Builds[0].Sizes.Text' size "$saved")" "$(jq '[.Units[].Unit.Text] | add' "$saved")"
 	same "$(row _ZN4heat5relaxEPdi._omp_fn.0 .Name "$saved")" 'heat::relax(double*, int) [omp parallel heat.cpp:24]'
 }
+
+@test "the snapshots of release 0.2.0 still open, whole" {
+	local saved=$TESTDATA/snapshots/0.2.0
+	for kind in traits map cubin log; do
+		same "$(osd snapshot "$saved-$kind.json" | jq -S .)" "$(jq -S . "$saved-$kind.json")"
+	done
+	same "$(osd snapshot --full "$saved-full.json" | jq -S .)" "$(jq -S . "$saved-full.json")"
+	# In the sources, line 42 has this call, and first and second have the same body.
+	contains "$(osd why 'heat::legacy_checksum*' "$saved-full.json")" 'int)   heat.cpp:42'
+	contains "$(osd waste "$saved-full.json")" 'first (twins.so) = second (twins.so)'
+	for kind in cubin log; do
+		same "$(osd spills "$saved-$kind.json")" "$(osd spills "$TESTDATA/gpu/scale.$kind")"
+	done
+}
+
+@test "a snapshot of release 0.2.0 still tells a rename by its content" {
+	sed 's/checksum/digest/g; s/primes/table/g' "$TESTDATA/snapshots/checksum.s" | as --64 -mx86-used-note=no -o renamed.o
+	same "$(osd "$TESTDATA/snapshots/0.2.0-traits.json" renamed.o | grep -e ' -> ')" $'checksum -> digest\nprimes -> table'
+}
