@@ -91,11 +91,11 @@ static struct name_key parents_key(const struct origin *origin, struct text *scr
 static struct row_key key_from_base(const struct parsed_name *name, struct name_key base,
 				    struct text *scratch)
 {
-	return (struct row_key){ hash_mix(base.exact, tags_key(name, scratch)),
-				 base.look,
-				 name->numbered || base.numbered,
-				 name->base.length && base.look == base.exact,
-				 base.tells_text,
+	return (struct row_key){ .exact = hash_mix(base.exact, tags_key(name, scratch)),
+				 .look = base.look,
+				 .is_numbered = name->numbered || base.numbered,
+				 .look_is_base = name->base.length && base.look == base.exact,
+				 .look_tells_text = base.tells_text,
 				 .is_initialiser = initialiser_prefix(name->base).length > 0 };
 }
 
@@ -189,7 +189,7 @@ static struct row_key share_key(const struct build *build, const struct row_key 
 				const struct row *row)
 {
 	const struct share *share = row->share;
-	uint64_t seed = hash_mix(share->kind, share->character_size);
+	uint64_t seed = hash_two(share->kind, share->character_size);
 	if (share->text || share->kind == SHARE_PADDING) {
 		const char *text = share->text ? share->text : row->section;
 		// Long strings that start alike are shown alike.

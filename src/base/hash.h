@@ -19,6 +19,12 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 	return hash ^ (hash >> 29);
 }
 
+// The hash of two numbers. hash_mix would give one value for all that have the same exclusive or.
+static inline uint64_t hash_two(uint64_t first, uint64_t second)
+{
+	return hash_mix(hash_mix(0, first), second);
+}
+
 // The bytes after the last whole word, as a little-endian number.
 static inline uint64_t bytes_after_words(const uint8_t *bytes, size_t size)
 {

@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/diff/renames/followers.c src/diff/renames/followers.h \
 	src/diff/renames/record.c src/diff/renames/record.h \
 	src/diff/renames/renames.c src/diff/renames/renames.h \
+	src/diff/round.c src/diff/round.h \
 	src/diff/short_names.c src/diff/short_names.h \
 	src/diff/siblings.c src/diff/siblings.h \
 	src/diff/spill_changes.c src/diff/spill_changes.h \

@@ -71,7 +71,7 @@ static bool figures_key(void *context, const struct candidate *candidate, uint64
 {
 	(void)context;
 	const struct row *row = candidate->row;
-	*key = hash_mix(hash_mix(hash_mix(row->size_class, row->bytes), row->instructions),
+	*key = hash_mix(hash_mix(hash_two(row->size_class, row->bytes), row->instructions),
 			row->stack);
 	return !candidate->only_follows;
 }
@@ -152,8 +152,8 @@ static struct osd_error *accept_edit(struct substituting *substituting, const st
 	FOR_EACH_OF (text, edit->texts, SIDES) {
 		struct span rest = *text;
 		if (edit->is_prefix && rest.length && rest.length <= LONGEST_PREFIX) {
-			substituting->prefix_lengths[(uint8_t)*rest.start] |= UINT64_C(1)
-									      << rest.length;
+			uint8_t first = (uint8_t)*rest.start;
+			substituting->prefix_lengths[first] |= UINT64_C(1) << rest.length;
 			TRY(add_to_set(&substituting->prefixes, rest));
 			continue;
 		}

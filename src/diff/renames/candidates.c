@@ -45,8 +45,8 @@ static void set_row(struct candidate *candidate, const struct row *row)
 	candidate->row = row;
 	if (row)
 		candidate->figures = row->instructions == UNKNOWN
-					     ? hash_mix(row->bytes, row->size_class)
-					     : hash_mix(row->instructions, row->stack);
+					     ? hash_two(row->bytes, row->size_class)
+					     : hash_two(row->instructions, row->stack);
 }
 
 struct listing {

@@ -117,22 +117,20 @@ static bool ends_edit(const struct span texts[SIDES], struct boundary old, struc
 // tokens.
 static bool find_replacement(const struct span texts[SIDES], size_t lengths[SIDES])
 {
-	struct boundaries old, new;
-	old.items[0] = new.items[0] = (struct boundary){ 0 };
-	old.count = new.count = 1;
+	struct boundaries in_old, in_new;
+	in_old.items[0] = in_new.items[0] = (struct boundary){ 0 };
+	in_old.count = in_new.count = 1;
 	for (size_t longer = 1; longer <= LONGEST_EDIT; longer++) {
-		add_boundary(texts[OLD], &old);
-		add_boundary(texts[NEW], &new);
-		if (longer >= MAX(old.count, new.count))
+		add_boundary(texts[OLD], &in_old);
+		add_boundary(texts[NEW], &in_new);
+		if (longer >= MAX(in_old.count, in_new.count))
 			break;
 		for (size_t shorter = 0; shorter <= longer; shorter++) {
-			if (longer < old.count &&
-			    shorter < new.count &&ends_edit(texts, old.items[longer],
-							    new.items[shorter], lengths))
+			if (longer < in_old.count && shorter < in_new.count &&
+			    ends_edit(texts, in_old.items[longer], in_new.items[shorter], lengths))
 				return true;
-			if (shorter < old.count &&
-			    longer < new.count &&ends_edit(texts, old.items[shorter],
-							   new.items[longer], lengths))
+			if (shorter < in_old.count && longer < in_new.count &&
+			    ends_edit(texts, in_old.items[shorter], in_new.items[longer], lengths))
 				return true;
 		}
 	}

@@ -64,8 +64,7 @@ static bool key_by_leader(const struct following *following, const struct candid
 	if (successor >= SEVERAL)
 		return false;
 	uint64_t other = following->candidates->list.items[successor].family;
-	*key = candidate->side == OLD ? hash_mix(hash_mix(0, own), other)
-				      : hash_mix(hash_mix(0, other), own);
+	*key = candidate->side == OLD ? hash_two(own, other) : hash_two(other, own);
 	struct parsed_name name = NAME_OF(candidate->item->row);
 	*key = hash_mix(*key, item_is(candidate->item, ROW_DATA) ? candidate->item->key->exact
 								 : tags_key(&name, scratch));
