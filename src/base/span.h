@@ -81,6 +81,19 @@ static inline const char *span_find(struct span span, const char *needle)
 	return span.length ? memmem(span.start, span.length, needle, strlen(needle)) : NULL;
 }
 
+// Whether a character is anywhere followed by one of some others. For a character that is rare, it
+// is many times quicker than span_find.
+ALWAYS_INLINE bool span_has_pair(struct span span, char first, const char *followers)
+{
+	if (!span.length)
+		return false;
+	const char *last = span_end(span) - 1;
+	for (const char *next = span.start; (next = memchr(next, first, (size_t)(last - next)));)
+		if (memchr(followers, *++next, strlen(followers)))
+			return true;
+	return false;
+}
+
 // How many bytes two spans have in common at their starts.
 size_t common_length(struct span a, struct span b);
 bool span_is_any_case(struct span span, const char *text);

@@ -95,7 +95,10 @@ static void find_largest_sections(struct image *image)
 	memset(image->largest, 0, sizeof(image->largest));
 	for (size_t i = 0; i < image->by_address.count; i++) {
 		uint64_t next = i + 1 < image->by_address.count ? order[i + 1].key : UINT64_MAX;
-		uint64_t size = image->sections.items[order[i].index].shown.size;
+		const struct image_section *section = &image->sections.items[order[i].index];
+		if (section->bytes && !section->is_code && !section->is_program_data)
+			continue; // hardly anything points into the loader's tables
+		uint64_t size = section->shown.size;
 		struct section_span span = { order[i].key, MIN(size, next - order[i].key),
 					     order[i].index };
 		FOR_EACH_OF (kept, image->largest, COUNT_OF(image->largest)) {

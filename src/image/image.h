@@ -207,7 +207,7 @@ struct image {
 
 	// Filled in by the shared code.
 	VECTOR(struct sort_entry) by_address; // the allocated sections
-	struct section_span largest[4];	      // of those, which most addresses are in
+	struct section_span largest[6];	      // of those, which most addresses are in
 	VECTOR(struct image_piece) pieces;    // by section and offset
 	struct table row_at;		      // see image_index_rows
 	uint32_t first_row;		      // of the unit, in the draft

@@ -69,15 +69,7 @@ static bool is_local_name(struct span name)
 // Looks for the marks of a lambda or an unnamed type: "$", "Ul" and "Ut".
 static bool may_hold_closure(struct span name)
 {
-	if (memchr(name.start, '$', name.length))
-		return true;
-	const char *next = name.start, *last = span_end(name) - 1;
-	while ((next = memchr(next, 'U', (size_t)(last - next)))) {
-		next++;
-		if (*next == 'l' || *next == 't')
-			return true;
-	}
-	return false;
+	return memchr(name.start, '$', name.length) || span_has_pair(name, 'U', "lt");
 }
 
 // Copies a C++ name without the numbers of its lambdas and unnamed types:

@@ -46,20 +46,7 @@ struct span nvcc_without_static_prefix(struct span name)
 	return span_eat(&rest, "_") && rest.length ? rest : name;
 }
 
-// Whether a capital is anywhere followed by one of some characters. memchr is many times quicker
-// than memmem, and these capitals are rare.
-ALWAYS_INLINE bool has_pair(struct span name, char capital, const char *followers)
-{
-	if (!name.length)
-		return false;
-	const char *last = span_end(name) - 1;
-	for (const char *next = name.start; (next = memchr(next, capital, (size_t)(last - next)));)
-		if (strchr(followers, *++next))
-			return true;
-	return false;
-}
-
-// The same for "L_", except in the name that all compilers give an anonymous namespace.
+// Whether it holds "L_", except in the name that all compilers give an anonymous namespace.
 static bool has_rare_l(struct span name)
 {
 	for (const char *next; (next = memchr(name.start, 'L', name.length));) {
@@ -74,8 +61,8 @@ static bool has_rare_l(struct span name)
 // parts of "CUB_", "THRUST_" and "Unv"; of "AL_" and "XadL_Z"; and of "_V_".
 static bool may_have_sign(struct span name)
 {
-	return name.length &&
-	       (has_pair(name, 'U', "BSn") || has_rare_l(name) || has_pair(name, 'V', "_"));
+	return name.length && (span_has_pair(name, 'U', "BSn") || has_rare_l(name) ||
+			       span_has_pair(name, 'V', "_"));
 }
 
 // The identifier that starts at this place in name, together with the length in front of it. Empty
@@ -189,7 +176,7 @@ static void finish_step(struct text *written, struct text *result, struct span *
 
 bool nvcc_has_extended_lambda(struct span name)
 {
-	return (has_pair(name, 'U', "n") || has_pair(name, 'X', "a")) &&
+	return (span_has_pair(name, 'U', "n") || span_has_pair(name, 'X', "a")) &&
 	       (span_find(name, "Unv") ||
 		(span_find(name, "XadL_Z") && span_find(name, "__nv_dl_")));
 }

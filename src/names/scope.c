@@ -89,6 +89,8 @@ struct span qualified_name(struct span name)
 	size_t start = 0, at = 0;
 	bool in_operator = false; // spaces are then part of the name: "operator unsigned int"
 	for (int depth = 0; at < name.length; at++) {
+		if (name.start[at] != 'o' && is_word_character(name.start[at]))
+			continue; // most characters are such, and mean nothing here
 		size_t skipped = operator_length(name, at);
 		if (skipped) {
 			in_operator |= !depth;

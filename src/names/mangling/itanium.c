@@ -248,9 +248,9 @@ enum pack_cost itanium_pack_cost(struct span mangled)
 	const size_t shortest_costly = 64;
 	if (mangled.length < shortest_costly)
 		return PACKS_CHEAP;
-	bool has_empty_pack = span_find(mangled, "JE");
-	if (!has_empty_pack && !span_find(mangled, "Dp") && !span_find(mangled, "sp") &&
-	    !span_find(mangled, "sZ"))
+	bool has_empty_pack = span_has_pair(mangled, 'J', "E");
+	if (!has_empty_pack && !span_has_pair(mangled, 'D', "p") &&
+	    !span_has_pair(mangled, 's', "pZ"))
 		return PACKS_CHEAP;
 	struct walk walk = { 0 };
 	bool is_passed = walk_through(mangled, &walk);
