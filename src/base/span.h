@@ -88,9 +88,12 @@ ALWAYS_INLINE bool span_has_pair(struct span span, char first, const char *follo
 	if (!span.length)
 		return false;
 	const char *last = span_end(span) - 1;
-	for (const char *next = span.start; (next = memchr(next, first, (size_t)(last - next)));)
-		if (memchr(followers, *++next, strlen(followers)))
-			return true;
+	for (const char *next = span.start; (next = memchr(next, first, (size_t)(last - next)));) {
+		next++;
+		for (const char *follower = followers; *follower; follower++)
+			if (*next == *follower)
+				return true;
+	}
 	return false;
 }
 
