@@ -51,7 +51,8 @@ static void round_free(struct round *round)
 static struct osd_error *list_unpaired(const struct matcher *matcher, entry_list *entries)
 {
 	const struct view *const *views = matcher->matching->views;
-	TRY_ALLOC(VECTOR_RESERVE(entries, views[OLD]->count + views[NEW]->count));
+	entries->capacity = views[OLD]->count + views[NEW]->count;
+	TRY_ALLOC(entries->items = new_unzeroed_array(entries->capacity, sizeof(*entries->items)));
 	uint32_t first_number = 0;
 	size_t count = 0;
 	for (enum side side = OLD; side < SIDES; side++) {

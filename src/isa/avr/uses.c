@@ -30,8 +30,9 @@ static bool conclude(struct search *search, unsigned spaces, bool is_sure)
 // Such as libgcc's __udivmodsi4 and __addsf3.
 static bool does_arithmetic(const char *callee)
 {
-	return starts_with(callee, "__") && is_digit(callee[strlen(callee) - 1]) &&
-	       !starts_with(callee, "__vector");
+	struct span name = span_of(callee);
+	bool ends_in_digit = span_without_end_digits(name).length < name.length;
+	return starts_with(callee, "__") && ends_in_digit && !starts_with(callee, "__vector");
 }
 
 // avr-libc's functions for EEPROM take its address first, or second if they copy a block.

@@ -104,12 +104,14 @@ static struct osd_error *read_segments(struct elf_file *file, const segment_list
 // Where a section's contents are stored on the device, which only its segment tells.
 static uint64_t load_address(const GElf_Shdr *section, const segment_list *segments)
 {
+	if (!segments->items || section->sh_type == SHT_NOBITS || !(section->sh_flags & SHF_ALLOC))
+		return section->sh_addr;
 	size_t count = count_at_most(segments->items, segments->count, sizeof(struct segment),
 				     section->sh_offset);
 	// An empty segment may start inside the one that is wanted.
 	while (count && !segments->items[count - 1].header.p_filesz)
 		count--;
-	if (!count || section->sh_type == SHT_NOBITS || !(section->sh_flags & SHF_ALLOC))
+	if (!count)
 		return section->sh_addr;
 	const GElf_Phdr *segment = &segments->items[count - 1].header;
 	uint64_t offset = section->sh_offset - segment->p_offset;
