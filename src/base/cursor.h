@@ -105,3 +105,20 @@ static inline int64_t cursor_sleb128(struct cursor *cursor)
 	size_t bits = 7 * (cursor->offset - start);
 	return bits && bits < 64 ? sign_extend(value, (unsigned)bits) : (int64_t)value;
 }
+
+// The string at the cursor, or "" if that is overrun.
+static inline const char *cursor_string(struct cursor *cursor)
+{
+	size_t left = cursor_left(cursor);
+	size_t length = left ? strnlen((const char *)cursor->bytes + cursor->offset, left) : 0;
+	const char *string = (const char *)cursor_take(cursor, length + 1);
+	return string ? string : "";
+}
+
+// A table whose strings can be read without further checks: it is cut after its last NUL.
+static inline struct cursor up_to_last_nul(struct cursor strings)
+{
+	while (strings.size && strings.bytes[strings.size - 1])
+		strings.size--;
+	return strings;
+}

@@ -1,78 +1,79 @@
 #include "debug/lines.h"
 
-// libdw sorts a unit's rows by address.
-struct line_table {
-	Dwarf_Lines *rows;
-	size_t count;
-};
+#include "base/sort.h"
 
-static struct line_table table_of(struct debug_unit *unit)
+static struct osd_error *read_table(struct debug_info *info, struct debug_unit *unit)
 {
-	struct line_table table;
-	if (!unit || dwarf_getsrclines(&unit->skeleton, &table.rows, &table.count))
-		return (struct line_table){ 0 };
-	return table;
+	return unit->lines ? NULL
+			   : line_table_of(&info->lines, &unit->skeleton, unit->real_end_at_zero,
+					   &unit->lines);
 }
 
-static uint64_t row_address(struct line_table table, size_t index)
+struct osd_error *debug_file_numbered(struct debug_info *info, struct debug_unit *unit,
+				      uint64_t number, const char **path)
 {
-	Dwarf_Addr address = 0;
-	dwarf_lineaddr(dwarf_onesrcline(table.rows, index), &address);
-	return address;
-}
-
-static size_t rows_before(struct line_table table, uint64_t address)
-{
-	size_t low = 0;
-	for (size_t high = table.count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (row_address(table, middle) < address)
-			low = middle + 1;
-		else
-			high = middle;
+	*path = NULL;
+	TRY(read_table(info, unit));
+	if (number >= unit->lines->files.count)
+		return NULL;
+	struct line_file *file = &unit->lines->files.items[number];
+	if (!file->path && file->name) {
+		const char *whole =
+			file->directory && file->name[0] != '/'
+				? arena_printf(info->arena, "%s/%s", file->directory, file->name)
+				: arena_strdup(info->arena, file->name);
+		TRY_ALLOC(whole);
+		file->path = debug_relative_path(&unit->skeleton, whole);
 	}
-	return low;
+	*path = file->path;
+	return NULL;
 }
 
-// Gives an unknown place for a row that only ends a sequence, or whose code is from no line.
-static struct osd_error *read_row(struct debug_info *info, struct debug_unit *unit, Dwarf_Line *row,
-				  struct source_place *place)
+static size_t rows_up_to(const line_row_list *rows, uint64_t address)
 {
-	const char *file = dwarf_linesrc(row, NULL, NULL);
-	Dwarf_Addr address;
-	bool ends_sequence;
-	int line;
+	return count_at_most(rows->items, rows->count, sizeof(struct line_row), address);
+}
+
+static size_t rows_before(const line_row_list *rows, uint64_t address)
+{
+	return address ? rows_up_to(rows, address - 1) : 0;
+}
+
+static struct osd_error *read_row(struct debug_info *info, struct debug_unit *unit,
+				  const struct line_row *row, struct source_place *place)
+{
 	*place = (struct source_place){ 0 };
-	// libdw mixes the rows of dropped code with the others, so there a line would be a guess.
-	if (dwarf_lineaddr(row, &address) || address < unit->dropped_end)
-		return NULL;
-	if (!file || dwarf_lineendsequence(row, &ends_sequence) || ends_sequence ||
-	    dwarf_lineno(row, &line) || line <= 0)
-		return NULL;
-	place->line = (uint32_t)line;
-	return debug_keep_path(info, unit, file, &place->file);
+	if (row->line)
+		TRY(debug_file_numbered(info, unit, row->file, &place->file));
+	place->line = place->file ? row->line : 0;
+	return NULL;
 }
 
 // After a tail call, or a call that does not return, GCC writes one more row to say where variables
 // are. With no padding between them, that row has the address of the next function. It never begins
 // a statement, and the row that opens a function always does.
-static bool begins_statement(struct line_table table, size_t index)
+static size_t opening_row(const line_row_list *rows, uint64_t address)
 {
-	bool begins = false;
-	dwarf_linebeginstatement(dwarf_onesrcline(table.rows, index), &begins);
-	return begins;
+	size_t i = rows_before(rows, address);
+	while (i < rows->count && rows->items[i].address == address &&
+	       !rows->items[i].begins_statement)
+		i++;
+	return i;
 }
 
 struct osd_error *debug_first_line(struct debug_info *info, uint64_t address,
 				   struct source_place *place)
 {
 	struct debug_unit *unit = debug_unit_at(info, address);
-	struct line_table table = table_of(unit);
-	for (size_t i = rows_before(table, address);
-	     i < table.count && row_address(table, i) == address; i++) {
+	if (!unit)
+		return NULL;
+	TRY(read_table(info, unit));
+	const line_row_list *rows = &unit->lines->rows;
+	for (size_t i = opening_row(rows, address);
+	     i < rows->count && rows->items[i].address == address; i++) {
 		struct source_place found;
-		TRY(read_row(info, unit, dwarf_onesrcline(table.rows, i), &found));
-		if (found.line && begins_statement(table, i)) {
+		TRY(read_row(info, unit, &rows->items[i], &found));
+		if (found.line && rows->items[i].begins_statement) {
 			*place = found;
 			break;
 		}
@@ -84,17 +85,15 @@ struct osd_error *debug_first_line_in(struct debug_info *info, struct debug_unit
 				      uint64_t start, uint64_t end, uint32_t unwanted_line,
 				      struct source_place *place)
 {
-	struct line_table table = table_of(unit);
-	size_t i = rows_before(table, start);
 	*place = (struct source_place){ 0 };
-	// These rows may be left over from the code before.
-	while (i < table.count && row_address(table, i) == start && !begins_statement(table, i))
-		i++;
-	for (; i < table.count && row_address(table, i) < end && !place->line; i++) {
-		if (i + 1 < table.count && row_address(table, i + 1) == row_address(table, i))
+	TRY(read_table(info, unit));
+	const line_row_list *rows = &unit->lines->rows;
+	for (size_t i = opening_row(rows, start);
+	     i < rows->count && rows->items[i].address < end && !place->line; i++) {
+		if (i + 1 < rows->count && rows->items[i + 1].address == rows->items[i].address)
 			continue; // it covers no bytes
 		struct source_place found;
-		TRY(read_row(info, unit, dwarf_onesrcline(table.rows, i), &found));
+		TRY(read_row(info, unit, &rows->items[i], &found));
 		if (found.line != unwanted_line)
 			*place = found;
 	}
@@ -104,11 +103,12 @@ struct osd_error *debug_first_line_in(struct debug_info *info, struct debug_unit
 struct osd_error *debug_line_at(struct debug_info *info, struct debug_unit *unit, uint64_t address,
 				struct source_place *place, uint64_t *end)
 {
-	struct line_table table = table_of(unit);
-	size_t next = rows_before(table, address + 1);
 	*place = (struct source_place){ 0 };
-	if (next < table.count)
-		*end = MIN(*end, row_address(table, next));
+	TRY(read_table(info, unit));
+	const line_row_list *rows = &unit->lines->rows;
+	size_t next = rows_up_to(rows, address);
+	if (next < rows->count)
+		*end = MIN(*end, rows->items[next].address);
 	// Of several rows at one address, all but the last cover no bytes.
-	return next ? read_row(info, unit, dwarf_onesrcline(table.rows, next - 1), place) : NULL;
+	return next ? read_row(info, unit, &rows->items[next - 1], place) : NULL;
 }

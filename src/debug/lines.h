@@ -4,6 +4,9 @@
 #include "base/source.h"
 #include "debug/units.h"
 
+// The path of the file that has a number in a unit's table, or NULL. It lives in info's arena.
+struct osd_error *debug_file_numbered(struct debug_info *info, struct debug_unit *unit,
+				      uint64_t number, const char **path);
 // The line on which the function at exactly this address opens. Leaves place as it is if the table
 // gives none.
 struct osd_error *debug_first_line(struct debug_info *info, uint64_t address,

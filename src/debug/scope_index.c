@@ -41,11 +41,7 @@ static struct osd_error *add_entry(const struct indexing *indexing, struct scope
 	size_t ranges_before = index->ranges.count;
 	Dwarf_Addr base, low, high;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry.die, next, &base, &low, &high)) > 0;) {
-		if (low >= high)
-			continue;
-		if (may_be_dropped(low) && !inside->is_at_zero)
-			indexing->unit->dropped_end = MAX(indexing->unit->dropped_end, high);
-		else
+		if (low < high && (!may_be_dropped(low) || inside->is_at_zero))
 			TRY_ALLOC(VECTOR_PUSH(&index->ranges,
 					      (struct scope_range){ low, high, number, NO_INDEX }));
 	}
@@ -182,15 +178,9 @@ struct osd_error *scope_index_cover(const struct debug_info *info, struct debug_
 {
 	enum {
 		MOST_OPENED_ALONE = 16, // each costs a sort of all the ranges
-		// Below this, a dropped function inside an unopened one could have left false
-		// lines.
-		LARGEST_LIKELY_FUNCTION = 1 << 20,
 	};
-	if (!index->is_made) {
-		bool needs_all =
-			!is_sparing || address < LARGEST_LIKELY_FUNCTION || is_fortran(unit);
-		TRY(add_unit(indexing_of(info, unit, index, needs_all)));
-	}
+	if (!index->is_made)
+		TRY(add_unit(indexing_of(info, unit, index, !is_sparing || is_fortran(unit))));
 	uint64_t end = UINT64_MAX;
 	const struct scope_entry *found =
 		index->is_whole ? NULL : scope_index_find(index, address, &end);

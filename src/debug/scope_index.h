@@ -24,8 +24,7 @@ struct scope_index {
 
 // Reads enough of the unit for scope_index_find to answer for an address; unless is_sparing, all of
 // it. Earlier pointers to entries do not hold. The index starts zeroed, and the caller frees it
-// even on failure. Its strings live in info's arena. Raises the unit's dropped_end, since a unit's
-// own ranges may not show all that was dropped.
+// even on failure. Its strings live in info's arena.
 struct osd_error *scope_index_cover(const struct debug_info *info, struct debug_unit *unit,
 				    uint64_t address, bool is_sparing, struct scope_index *index);
 void scope_index_free(struct scope_index *index);

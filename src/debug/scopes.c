@@ -31,6 +31,19 @@ static struct osd_error *index_of(struct debug_scopes *scopes, struct debug_unit
 	return scope_index_cover(&scopes->info, unit, address, scopes->asks_for_few, *index);
 }
 
+// After link-time optimisation or dwz, an attribute may count in the list of files of another unit,
+// which may be in another file.
+static struct osd_error *read_foreign_file(struct debug_info *info, struct debug_unit *unit,
+					   Dwarf_CU *other, uint64_t number, const char **path)
+{
+	Dwarf_Die owner;
+	Dwarf_Files *files;
+	if (!dwarf_cu_die(other, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&owner, &files, NULL))
+		return NULL;
+	return debug_keep_path(info, unit, dwarf_filesrc(files, (size_t)number, NULL, NULL), path);
+}
+
 // The place that two attributes give, or an unknown one. libdw's own dwarf_decl_file misses file 0
 // of DWARF 5.
 static struct osd_error *read_place(struct debug_info *info, struct debug_unit *unit,
@@ -44,16 +57,10 @@ static struct osd_error *read_place(struct debug_info *info, struct debug_unit *
 	    !line || line > INT32_MAX ||
 	    dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &file))
 		return NULL;
-	// After link-time optimisation, the attribute may count in another unit's list of files.
-	Dwarf_Die owner = unit->skeleton;
-	Dwarf_Files *files;
-	if (attribute.cu != unit->entries.cu &&
-	    !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
-		return NULL;
-	if (dwarf_getsrcfiles(&owner, &files, NULL))
-		return NULL;
-	TRY(debug_keep_path(info, unit, dwarf_filesrc(files, (size_t)file, NULL, NULL),
-			    &place->file));
+	if (attribute.cu == unit->entries.cu)
+		TRY(debug_file_numbered(info, unit, file, &place->file));
+	else
+		TRY(read_foreign_file(info, unit, attribute.cu, file, &place->file));
 	place->line = place->file ? (uint32_t)line : 0;
 	return NULL;
 }

@@ -22,20 +22,18 @@ static int compare_ranges(const void *first, const void *second)
 struct zero_owner {
 	enum zero_claim claim;
 	struct debug_range range;
-	uint64_t others_end; // of that unit's other ranges at 0
 	bool is_contested;
 };
 
 // Of equal claims by name the first is right, as for an inline function. Equal sizes prove nothing.
 static void weigh_claim(const struct debug_info *info, struct debug_unit *unit,
-			uint64_t second_longest, struct zero_owner *owner)
+			struct zero_owner *owner)
 {
 	struct debug_range range = { .unit = info->units.count };
 	enum zero_claim claim =
 		claim_of_unit(&info->zero, &unit->skeleton, &unit->entries, &range.high);
-	uint64_t others_end = range.high == unit->dropped_end ? second_longest : unit->dropped_end;
 	if (claim > owner->claim)
-		*owner = (struct zero_owner){ claim, range, others_end, false };
+		*owner = (struct zero_owner){ claim, range, false };
 	else if (claim == CLAIM_BY_SIZE && owner->claim == CLAIM_BY_SIZE)
 		owner->is_contested = true;
 }
@@ -56,21 +54,18 @@ static struct osd_error *add_unit(struct debug_info *info, struct debug_unit uni
 	// The search for the next split unit may overwrite errno.
 	TRY_ALLOC(!memory_ran_out());
 	debug_keep_from_exiting(dwarf_cu_getdwarf(unit.entries.cu)); // a split unit has its own
-	uint64_t second_longest = 0;				     // of the ranges at 0
+	bool has_range_at_zero = false;
 	Dwarf_Addr base, low, high;
 	for (ptrdiff_t next = 0;
 	     (next = dwarf_ranges(&unit.skeleton, next, &base, &low, &high)) > 0;) {
-		if (low < high && may_be_dropped(low)) {
-			second_longest = MAX(second_longest, MIN(unit.dropped_end, high));
-			unit.dropped_end = MAX(unit.dropped_end, high);
-		} else if (low < high) {
-			TRY_ALLOC(
-				VECTOR_PUSH(&info->ranges,
-					    (struct debug_range){ low, high, info->units.count }));
-		}
+		struct debug_range range = { low, high, info->units.count };
+		if (low < high && may_be_dropped(low))
+			has_range_at_zero = true;
+		else if (low < high)
+			TRY_ALLOC(VECTOR_PUSH(&info->ranges, range));
 	}
-	if (unit.dropped_end && info->zero.function_count && owner->claim != CLAIM_BY_NAME)
-		weigh_claim(info, &unit, second_longest, owner);
+	if (has_range_at_zero && info->zero.function_count && owner->claim != CLAIM_BY_NAME)
+		weigh_claim(info, &unit, owner);
 	TRY_ALLOC(VECTOR_PUSH(&info->units, unit));
 	debug_note_work(info, UNIT_OPENED);
 	return NULL;
@@ -89,6 +84,7 @@ struct osd_error *debug_info_open(Dwarf *dwarf, struct address_zero zero, struct
 {
 	info->arena = arena;
 	info->zero = zero;
+	line_tables_open(dwarf, &info->lines);
 	struct zero_owner owner = { .claim = CLAIM_NONE };
 	Dwarf_CU *unit = NULL;
 	uint8_t type;
@@ -99,13 +95,15 @@ struct osd_error *debug_info_open(Dwarf *dwarf, struct address_zero zero, struct
 		if (has_short_addresses(dwarf, &die))
 			info->has_unread_units = true;
 		else
-			TRY(add_unit(info, (struct debug_unit){ die, split.addr ? split : die, 0 },
+			TRY(add_unit(info,
+				     (struct debug_unit){ .skeleton = die,
+							  .entries = split.addr ? split : die },
 				     &owner));
 	}
 	TRY_ALLOC(!memory_ran_out());
 	if (owner.claim != CLAIM_NONE && !owner.is_contested) {
 		TRY_ALLOC(VECTOR_PUSH(&info->ranges, owner.range));
-		info->units.items[owner.range.unit].dropped_end = owner.others_end;
+		info->units.items[owner.range.unit].real_end_at_zero = owner.range.high;
 	}
 	sort_array(info->ranges.items, info->ranges.count, sizeof(struct debug_range),
 		   compare_ranges);
@@ -118,6 +116,7 @@ void debug_info_close(struct debug_info *info)
 	free(info->ranges.items);
 	free(info->copies.items);
 	table_free(&info->copy_of);
+	line_tables_free(&info->lines);
 }
 
 static size_t ranges_starting_by(const struct debug_info *info, uint64_t address)

@@ -10,12 +10,13 @@
 #include "base/vector.h"
 #include "debug/address_zero.h"
 #include "debug/entries.h"
+#include "debug/line_tables.h"
 
 struct debug_unit {
-	Dwarf_Die skeleton; // has the lines and the ranges
-	Dwarf_Die entries;  // has the children; the same unless the DWARF is split
-	// Below this address its line table also has rows of code that the linker dropped.
-	uint64_t dropped_end;
+	Dwarf_Die skeleton;	   // has the lines and the ranges
+	Dwarf_Die entries;	   // has the children; the same unless the DWARF is split
+	uint64_t real_end_at_zero; // of its range at address 0 if that was not dropped, or else 0
+	struct line_table *lines;  // NULL until lines.c has read them
 };
 
 // A way to give back the pages of the file that libdw has read so far.
@@ -34,6 +35,7 @@ struct debug_info {
 	VECTOR(const char *) copies;	   // of libdw's strings
 	struct table copy_of;		   // the address of such a string leads into copies
 	struct address_zero zero;
+	struct line_tables lines;
 };
 
 // info is zeroed but for its release. dwarf may be NULL, and then nothing is ever found.

@@ -144,3 +144,18 @@ agrees_with_size() {
 	same "$(osd size "$1" 2>/dev/null)" "$(size --common "$1")" &&
 		same "$(json '[.Builds[0].Rows[].ByteSize] | add' size "$1" 2>/dev/null)" "$(size --common -t "$1" | awk 'END { print $4 }')"
 }
+
+# section_size FILE SECTION
+section_size() {
+	"llvm-size$LLVM_SUFFIX" -A "$1" | awk -v name="$2" '$1 == name { print $2 }'
+}
+
+# section_offset FILE SECTION
+section_offset() {
+	echo $((0x$(readelf -SW "$1" | sed 's/^.*\] //' | awk -v name="$2" '$1 == name { print $4 }')))
+}
+
+# overwrite FILE OFFSET BYTE...
+overwrite() {
+	printf %b "$(printf '\\x%02x' "${@:3}")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}

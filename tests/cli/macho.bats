@@ -33,11 +33,6 @@ programs() {
 	echo {app-{arm64,x86_64}.o,{opcodes,chains}-{arm64,x86_64}}
 }
 
-# section_size FILE NAME
-section_size() {
-	llvm size -A "$1" | awk -v name="$2" '$1 == name { print $2 }'
-}
-
 # share FILE NAME: the bytes of a row that --owners makes.
 share() {
 	json "[.Builds[].Rows[] | select(.Name == \"$2\") | .ByteSize] | add" size --owners "$1"

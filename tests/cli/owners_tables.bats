@@ -27,16 +27,6 @@ share() {
 	owned "$1" "$2" | tr ' ' '\n' | sed -n "s/^$3=//p"
 }
 
-# section_size FILE SECTION
-section_size() {
-	"llvm-size$LLVM_SUFFIX" -A "$1" | awk -v name="$2" '$1 == name { print $2 }'
-}
-
-# section_offset FILE SECTION
-section_offset() {
-	echo $((0x$(readelf -SW "$1" | sed 's/^.*\] //' | awk -v name="$2" '$1 == name { print $4 }')))
-}
-
 # cross TARGET OUTPUT SOURCE [FLAG...]: a C object.
 cross() {
 	"$CLANG" --target="$1" -O1 -xc -c - -o "$2" "${@:4}" <<<"$3"
@@ -321,11 +311,6 @@ kernel() {
 			done
 		done
 	done
-}
-
-# overwrite FILE OFFSET BYTE...
-overwrite() {
-	printf %b "$(printf '\\x%02x' "${@:3}")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
 @test "a dynamic symbol whose section index is stale, as BOLT leaves it, goes by its address" {

@@ -31,18 +31,3 @@ const struct image_section *macho_section_named(const struct macho_file *file, c
 			return section;
 	return NULL;
 }
-
-struct cursor up_to_last_nul(struct cursor strings)
-{
-	while (strings.size && strings.bytes[strings.size - 1])
-		strings.size--;
-	return strings;
-}
-
-const char *cursor_string(struct cursor *cursor)
-{
-	size_t left = cursor_left(cursor);
-	size_t length = left ? strnlen((const char *)cursor->bytes + cursor->offset, left) : 0;
-	const char *string = (const char *)cursor_take(cursor, length + 1);
-	return string ? string : "";
-}

@@ -74,10 +74,6 @@ struct macho_symbol {
 bool macho_symbol_at(const struct macho_file *file, uint64_t index, struct macho_symbol *symbol);
 // The section of this name, such as "__TEXT,__text", or NULL.
 const struct image_section *macho_section_named(const struct macho_file *file, const char *name);
-// A table whose strings can be read without further checks: it is cut after its last NUL.
-struct cursor up_to_last_nul(struct cursor strings);
-// The string at the cursor, or "" if that is overrun.
-const char *cursor_string(struct cursor *cursor);
 
 // The error for a table that cannot be read.
 static inline struct osd_error *macho_damaged(const struct macho_file *file, const char *what)
