@@ -105,3 +105,16 @@ firmware() {
 		done
 	done
 }
+
+@test "a row at the very end of a section does not pass to the code after it" {
+	cat >two.s <<-'END'
+		.file 1 "two.c"
+		.section .text.a, "ax"; .type a, @function
+		a: .loc 1 1; nop; .loc 1 2 view -0; .size a, .-a
+		.section .text.b, "ax"; .type b, @function
+		b: nop; nop; .loc 1 3; nop; .size b, .-b
+	END
+	sed 's/; /\n/g' two.s | as --64 -o two.o
+	ld -e 0 two.o -o two
+	same "$(lines two)" $'two.c:1 1\ntwo.c:3 1'
+}
