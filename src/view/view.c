@@ -139,6 +139,25 @@ static struct osd_error *label_rows(void *context, size_t begin, size_t end, uns
 	return NULL;
 }
 
+// An instance whose only rows are clones or parts, such as f<int>.isra.0, counts too, and once.
+static struct osd_error *count_instances_without_rows(struct gathering *gathering)
+{
+	AUTO(source_functions_free) struct source_functions functions = { 0 };
+	AUTO(table_free) struct table counted = { 0 };
+	TRY(source_functions_index(gathering->view->source, &functions));
+	FOR_EACH (row, &gathering->build->rows) {
+		if (row->kind != ROW_FUNCTION || !is_due(gathering, row) ||
+		    whole_function(&functions, row))
+			continue;
+		uint32_t *entry = table_insert(&counted, source_function_identity(&functions, row));
+		TRY_ALLOC(entry);
+		if (*entry == NO_INDEX)
+			gathering->groups.items[*place_of(gathering, row)]->instances++;
+		*entry = 0;
+	}
+	return NULL;
+}
+
 static struct osd_error *gather_by_label(struct gathering *gathering)
 {
 	const struct build *build = gathering->build;
@@ -166,7 +185,8 @@ static struct osd_error *gather_by_label(struct gathering *gathering)
 		else if (gathering->options->by == BY_DIR)
 			group->key.look = directory_identity(span_of(labels[i]));
 	}
-	return NULL;
+	return gathering->options->by == BY_TEMPLATE ? count_instances_without_rows(gathering)
+						     : NULL;
 }
 
 // Lists an empty group for the library or the member of a row's slice.

@@ -98,3 +98,11 @@ bytes_matching() {
 		"count (.data)=12
 count=$(nm_size b.o count)"
 }
+
+@test "an instance that exists only as clones is counted, and once" {
+	local symbol
+	for symbol in _Z1fIiEvv _Z1fIiEvv.cold _Z1fIlEvv.isra.0 _Z1fIcEvv.constprop.{0,1} _Z1gIiEvv.isra.0{,.cold}; do
+		printf '.type %s, %%function\n%s: nop\n.size %s, .-%s\n' "$symbol" "$symbol" "$symbol" "$symbol"
+	done | as -o a.o
+	same "$(json '[.Builds[0].Rows[] | select(.Name | endswith("<>")) | [.Name, .Count]]' size --by=template a.o)" '[["f<>",3],["g<>",1]]'
+}
