@@ -67,7 +67,6 @@ struct osd_error *elf_symbols_open(const struct elf_file *file, size_t section,
 		return failure(OSD_MALFORMED, file->image.input->name,
 			       "the symbol table is damaged");
 	const struct image_section *strings = &file->image.sections.items[header->sh_link];
-	symbols->count = symbols->entries.count;
 	symbols->strings = (const char *)strings->bytes;
 	symbols->strings_size = (size_t)strings->shown.size;
 	if (file->extended_indices && file->headers[file->extended_indices].sh_link == section)
@@ -92,7 +91,7 @@ bool elf_symbol(const struct elf_file *file, const struct elf_symbols *symbols, 
 		GElf_Sym *symbol, size_t *section)
 {
 	const struct elf_entries *extended = &symbols->extended_indices;
-	if (index >= MIN(symbols->count, INT32_MAX) ||
+	if (index >= MIN(symbols->entries.count, INT32_MAX) ||
 	    (extended->bytes && index >= extended->count))
 		return false;
 	const uint8_t *entry = symbols->entries.bytes + index * symbol_size(file);

@@ -44,7 +44,6 @@ struct elf_entries {
 // A symbol table with its strings.
 struct elf_symbols {
 	struct elf_entries entries, extended_indices;
-	size_t count;
 	const char *strings; // ends in a NUL
 	size_t strings_size;
 };

@@ -332,7 +332,7 @@ static struct osd_error *read_symbol(struct reading *reading, size_t index, cons
 static struct osd_error *read_batch(struct reading *reading, size_t first)
 {
 	struct table_entry entries[BATCH];
-	size_t count = MIN(reading->table.count - first, (size_t)BATCH);
+	size_t count = MIN(reading->table.entries.count - first, (size_t)BATCH);
 	for (size_t i = 0; i < count; i++) {
 		if (!elf_symbol(reading->source, &reading->table, first + i, &entries[i].symbol,
 				&entries[i].section))
@@ -360,7 +360,7 @@ static struct osd_error *keep_strings(struct reading *reading, size_t table)
 	struct elf_file *file = reading->file;
 	struct elf_symbols *symbols = &reading->table;
 	bool stays_open = reading->source == file && file->image.options.traits == TRAITS_ON_DEMAND;
-	if (stays_open && file->options->borrows_names && symbols->count) {
+	if (stays_open && file->options->borrows_names && symbols->entries.count) {
 		file->borrowed_strings = file->headers[table].sh_link;
 		return NULL;
 	}
@@ -377,7 +377,7 @@ static struct osd_error *open_table(struct reading *reading, size_t table)
 	struct elf_symbols *symbols = &reading->table;
 	TRY(elf_symbols_open(reading->source, table, symbols));
 	TRY(keep_strings(reading, table));
-	TRY_ALLOC(VECTOR_RESERVE(&file->image.symbols, symbols->count));
+	TRY_ALLOC(VECTOR_RESERVE(&file->image.symbols, symbols->entries.count));
 	if (reading->source != file)
 		TRY(map_sections(reading));
 	reading->thread_base = find_thread_base(reading->source);
@@ -413,7 +413,7 @@ static struct osd_error *read_table(struct elf_file *file, const struct elf_file
 	if (table && source->headers[table].sh_type == SHT_DYNSYM)
 		TRY(read_versions(&reading));
 	TRY(open_table(&reading, table));
-	for (size_t i = 1; i < reading.table.count; i += BATCH)
+	for (size_t i = 1; i < reading.table.entries.count; i += BATCH)
 		TRY(read_batch(&reading, i));
 	if (file->image.is_relocatable && reading.file_count == 1)
 		file->image.only_file = reading.current_file;

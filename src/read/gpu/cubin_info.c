@@ -180,7 +180,7 @@ static struct osd_error *read_attributes(struct cubin_info *info, size_t index)
 
 static void mark_kernels(const struct cubin_info *info)
 {
-	for (size_t i = 1; i < info->symbols.count; i++) {
+	for (size_t i = 1; i < info->symbols.entries.count; i++) {
 		GElf_Sym symbol;
 		struct row *row = function_of(info, i, &symbol);
 		if (row && (symbol.st_other & KERNEL_MARK)) {

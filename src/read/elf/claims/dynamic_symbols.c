@@ -82,7 +82,7 @@ struct osd_error *claim_dynamic_symbols(struct tables *tables)
 	size_t index = elf_section_of_type(file, SHT_DYNSYM);
 	struct elf_symbols symbols;
 	TRY(elf_symbols_open(file, index, &symbols));
-	if (!symbols.count)
+	if (!symbols.entries.count)
 		return NULL;
 	const struct image_section *entries = &image->sections.items[index];
 	const struct image_section *names = &image->sections.items[file->headers[index].sh_link];
@@ -91,7 +91,7 @@ struct osd_error *claim_dynamic_symbols(struct tables *tables)
 		return NULL;
 
 	AUTO_FREE struct beneficiary *beneficiaries =
-		new_array(symbols.count, sizeof(*beneficiaries));
+		new_array(symbols.entries.count, sizeof(*beneficiaries));
 	TRY_ALLOC(beneficiaries);
 	uint64_t thread_block = thread_block_address(file), name_bytes = 0;
 	size_t count = 0, section;
