@@ -9,6 +9,13 @@ static struct osd_error *read_table(struct debug_info *info, struct debug_unit *
 					   &unit->lines);
 }
 
+// Each file's path is a copy, so one vast directory could otherwise fill the memory.
+static bool is_too_long(const char *path)
+{
+	const size_t longest = 4096;
+	return path && strnlen(path, longest + 1) > longest;
+}
+
 struct osd_error *debug_file_numbered(struct debug_info *info, struct debug_unit *unit,
 				      uint64_t number, const char **path)
 {
@@ -17,7 +24,8 @@ struct osd_error *debug_file_numbered(struct debug_info *info, struct debug_unit
 	if (number >= unit->lines->files.count)
 		return NULL;
 	struct line_file *file = &unit->lines->files.items[number];
-	if (!file->path && file->name) {
+	if (!file->path && file->name && !is_too_long(file->directory) &&
+	    !is_too_long(file->name)) {
 		const char *whole =
 			file->directory && file->name[0] != '/'
 				? arena_printf(info->arena, "%s/%s", file->directory, file->name)

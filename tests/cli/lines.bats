@@ -118,3 +118,14 @@ firmware() {
 	ld -e 0 two.o -o two
 	same "$(lines two)" $'two.c:1 1\ntwo.c:3 1'
 }
+
+# in_directory_of LENGTH: the lines of an object whose source is in a directory with so long a name.
+in_directory_of() {
+	printf '.file 1 "/%0*d/long.c"\n.type f, @function\nf: .loc 1 7\nnop\n.size f, .-f\n' $(($1 - 1)) 0 | as --64 -o a.o
+	lines a.o
+}
+
+@test "a directory's name may have 4096 bytes" {
+	same "$(in_directory_of 4096)" 'long.c:7 1'
+	is_empty "$(in_directory_of 4097)"
+}
