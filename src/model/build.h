@@ -158,7 +158,7 @@ bool has_libraries(const struct build *build);
 // The path of the binary itself; NULL for a snapshot or a pipe.
 const char *own_file_name(const struct build *build);
 
-// Asks for a row's symbol, and for how that is taken apart.
+// Asks for a row's symbol. It reads no other field, which another thread may be writing.
 ALWAYS_INLINE void prefetch_name(const struct row *row)
 {
 	const size_t cache_line = 64; // mangled names take several
@@ -167,7 +167,6 @@ ALWAYS_INLINE void prefetch_name(const struct row *row)
 	__builtin_prefetch(row->symbol);
 	__builtin_prefetch(row->symbol + cache_line);
 	__builtin_prefetch(row->symbol + 2 * cache_line);
-	__builtin_prefetch(row->parsed);
 }
 
 // Names lie in the symbol table's order and rows in that of addresses, so a loop over rows waits

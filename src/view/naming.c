@@ -148,6 +148,7 @@ ALWAYS_INLINE void prefetch_after(const struct naming *naming, const struct cand
 	__builtin_prefetch(far->key);
 	__builtin_prefetch(far->origin);
 	prefetch_name(near->row);
+	__builtin_prefetch(near->row->parsed);
 }
 
 static struct osd_error *make_names(void *context, size_t begin, size_t end, unsigned worker)
