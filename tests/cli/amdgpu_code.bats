@@ -45,7 +45,7 @@ counts_each() {
 
 # set_machine OCTAL: the processor's number in code.o's e_flags.
 set_machine() {
-	printf '%b' "\\0$1" | dd of=code.o bs=1 seek=48 conv=notrunc 2>/dev/null
+	overwrite code.o 48 "0$1"
 }
 
 # The words are those that LLVM 23 assembles.

@@ -84,20 +84,15 @@ BOTH='first two.c:5, second two.c:9'
 	done
 }
 
-# patch_byte FILE OFFSET OCTAL
-patch_byte() {
-	printf '%b' "\\0$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
 @test "a relocation that cannot be applied gives a warning and no DWARF" {
 	two_regions
 	gcc -O2 -g -fopenmp -c two.c
 	read -r index entries < <(readelf -SW two.o | tr -d '[]' | awk '$2 == ".rela.debug_info" { print $1, $5 }')
 	headers=$(readelf -h two.o | awk '/Start of section headers/ { print $5 }')
 	cp two.o type.o
-	patch_byte type.o $((0x$entries + 8)) 310
+	overwrite type.o $((0x$entries + 8)) 0310
 	cp two.o encoding.o
-	patch_byte encoding.o $((headers + 64 * index + 7)) 140
+	overwrite encoding.o $((headers + 64 * index + 7)) 0140
 	for file in type.o encoding.o; do
 		same "$(regions $file 2>$file.stderr)" 'first null:null, second null:null'
 	done

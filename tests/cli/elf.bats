@@ -212,7 +212,7 @@ overlays() {
 	compile new.o "$WORK"
 	local growth=$(($(nm_size new.o work) - $(nm_size old.o work)))
 	for file in old.o new.o; do
-		printf '\x34\x12' | dd of="$file" bs=1 seek=18 conv=notrunc status=none
+		overwrite "$file" 18 0x34 0x12
 	done
 	same "$(row work '[.InstCount, .StackSize]' new.o)" '[null,null]'
 	run --separate-stderr -0 osd old.o new.o

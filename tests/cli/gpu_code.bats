@@ -108,7 +108,7 @@ load gpu
 
 @test "an image that would unpack past the limit is refused" {
 	cp "$GPU/zstd.fatbin" huge.fatbin
-	printf '\001' | dd of=huge.fatbin bs=1 seek=$((16 + 56 + 4)) conv=notrunc 2>/dev/null
+	overwrite huge.fatbin $((16 + 56 + 4)) 1
 	refused '1 GiB' spills huge.fatbin
 }
 

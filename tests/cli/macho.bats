@@ -38,11 +38,6 @@ share() {
 	json "[.Builds[].Rows[] | select(.Name == \"$2\") | .ByteSize] | add" size --owners "$1"
 }
 
-# patch FILE OFFSET BYTES
-patch() {
-	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
 # command_field FILE COMMAND FIELD: a number in a load command.
 command_field() {
 	llvm otool -l "$1" | awk -v command="$2" -v field="$3" '$1 == "cmd" { ours = $2 == command } ours && $1 == field { print $2; exit }'
@@ -227,9 +222,9 @@ command_field() {
 		done
 	done
 	# The trie's root gets one child, which is itself.
-	patch chains-arm64 "$(command_field chains-arm64 LC_DYLD_EXPORTS_TRIE dataoff)" '\0\1\0\0'
+	overwrite chains-arm64 "$(command_field chains-arm64 LC_DYLD_EXPORTS_TRIE dataoff)" 0 1 0 0
 	refused 'the table of exports is cut short or damaged' why main chains-arm64
-	patch opcodes-arm64 "$(command_field opcodes-arm64 LC_DYLD_INFO_ONLY rebase_off)" '\x22\0\x60\xff\xff\xff\x7f'
+	overwrite opcodes-arm64 "$(command_field opcodes-arm64 LC_DYLD_INFO_ONLY rebase_off)" 0x22 0 0x60 0xff 0xff 0xff 0x7f
 	refused 'the information for the loader is cut short or damaged' why main opcodes-arm64
 }
 

@@ -37,7 +37,7 @@ table_offset() {
 # spoil FILE OFFSET: a copy, bad, with a huge number there.
 spoil() {
 	cp "$1" bad
-	printf '\xf0\xff\xff\x7f' | dd of=bad bs=1 seek="$2" conv=notrunc status=none
+	overwrite bad "$2" 0xf0 0xff 0xff 0x7f
 }
 
 @test "PE: references go through slots, thunks, pointers and pseudo-relocations" {

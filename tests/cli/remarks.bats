@@ -118,7 +118,7 @@ apple_object() {
 	# starts 8 bytes in, with 3 bits of code and then the version.
 	cp "$SMALL.v0.bitstream" future
 	words=$(od -An -tu4 -j8 -N4 future)
-	printf '\074' | dd of=future bs=1 seek=$((12 + 4 * words + 8)) conv=notrunc status=none
+	overwrite future $((12 + 4 * words + 8)) 074
 	refused "future: has remark container version 7" size future
 }
 
